@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(wordkiln_app ${sources})
+set_target_properties(wordkiln_app PROPERTIES OUTPUT_NAME wordkiln)
+target_include_directories(wordkiln_app PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(wordkiln_app PRIVATE wordkiln CLI11::CLI11)

@@ -1,0 +1,21 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp)
+add_library(wordkiln STATIC ${sources})
+target_include_directories(wordkiln PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(wordkiln PUBLIC WORDKILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wordkiln
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Eigen3::Eigen hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json
+          simdjson::simdjson yaml-cpp PkgConfig::openblas PkgConfig::utf8proc PkgConfig::xxhash)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "wordkiln/base/matrix.h"
+#include "wordkiln/base/random.h"
+#include "wordkiln/kernels/prefetch_queue.h"
+#include "wordkiln/text/block.h"
+
+namespace wordkiln {
+
+// What a loss needs to train one block.
+struct LossStep {
+  const Block& block;
+  MatrixView<const float> hidden;
+  MatrixView<float> change;  // zeroed; receives -rate * the gradient at `hidden`
+  float rate;
+  PrefetchQueue& ahead;  // the next block's rows, for the dense kernels to request
+  double* loss;          // if not null, the block's loss is added to it
+};
+
+// Scores hidden vectors against targets and updates the output table. Each worker has its own.
+// There is no separate bias: an encoder that wants one holds a column of `hidden` at 1.
+class Loss {
+ public:
+  virtual ~Loss() = default;
+
+  // Called one block ahead: draws samples or looks up paths, and queues their rows.
+  virtual void prepare(Block& block, Random& random, PrefetchQueue& queue) = 0;
+  virtual void train(const LossStep& step) = 0;
+};
+
+}  // namespace wordkiln

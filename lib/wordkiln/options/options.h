@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "wordkiln/options/input_options.h"
+
+namespace wordkiln {
+
+enum class ModelKind { skipgram, cbow, classifier, lm };
+enum class LossKind {
+  automatic,
+  negative_sampling,
+  hsigmoid,
+  sampled_softmax,
+  softmax,
+  one_vs_all
+};
+enum class TokenizerKind { whitespace, words };
+enum class HeadKind { automatic, linear, low_rank };
+enum class ClassWeight { none, balanced };
+enum class Compatibility { none, fasttext };
+
+// Lengths from `min` to `max`; `max` 0 means none.
+struct LengthRange {
+  size_t min = 0;
+  size_t max = 0;
+  bool operator==(const LengthRange&) const = default;
+};
+
+// A span of time or of training; both 0 means never.
+struct Interval {
+  double seconds = 0;
+  size_t epochs = 0;
+  bool operator==(const Interval&) const = default;
+};
+
+// `window: all`.
+inline constexpr size_t kWholeRecord = std::numeric_limits<size_t>::max();
+// `auto` in a numeric option: the task chooses from the data.
+inline constexpr size_t kAuto = 0;
+
+// Everything that a training run can be told. option_list.cpp names and explains each field. The
+// values here are skip-gram's defaults; each task changes those that it needs to.
+struct Options {
+  std::vector<std::string> input;
+  std::string output;
+  std::vector<std::string> valid;
+  InputOptions reading;
+
+  ModelKind model = ModelKind::skipgram;
+  LossKind loss = LossKind::negative_sampling;
+  std::string tree = "huffman";
+  size_t dim = 100;
+  size_t window = 5;
+  size_t negatives = 5;
+  double noise_exponent = 0.75;
+  bool position_weights = false;
+  size_t hidden = 0;
+  HeadKind head = HeadKind::automatic;
+  ClassWeight class_weight = ClassWeight::none;
+  Compatibility compatible = Compatibility::none;
+
+  TokenizerKind tokenizer = TokenizerKind::whitespace;
+  bool phrases = false;
+  LengthRange char_ngrams;
+  size_t word_ngrams = 1;
+  size_t buckets = 2'000'000;
+  uint64_t min_count = 5;
+  uint64_t min_label_count = 1;
+  size_t max_vocab = 10'000'000;
+  size_t max_features = 10'000'000;
+  double subsample = 1e-4;
+
+  size_t epochs = 5;
+  double lr = 0.05;
+  double l1 = 0;
+  double l2 = 0;
+  uint64_t seed = 1;
+  size_t threads = 0;
+  bool deterministic = false;
+
+  Interval checkpoint_every;
+  bool resume = false;
+  std::string init;
+  std::string temp_dir;
+};
+
+}  // namespace wordkiln

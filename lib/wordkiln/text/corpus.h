@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace wordkiln {
+
+// Text as word ids, in input order, cut into chunks of about 8,000 ids. A chunk holds whole
+// records, except that a record longer than a chunk goes on in the next one.
+struct Corpus {
+  // Follows each record's last word. No record is empty.
+  static constexpr uint32_t kRecordEnd = UINT32_MAX;
+
+  struct Chunk {
+    uint64_t begin;
+    uint64_t end;
+    uint64_t words;  // its ids other than kRecordEnd
+  };
+
+  std::span<const uint32_t> ids;
+  std::vector<Chunk> chunks;
+  uint64_t hash = 0;                    // of the tokens read, whatever files they came in
+  std::shared_ptr<const void> storage;  // keeps `ids` alive, in memory or in a mapped file
+};
+
+}  // namespace wordkiln

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wordkiln/base/matrix.h"
+#include "wordkiln/encoders/encoder.h"
+#include "wordkiln/losses/loss.h"
+#include "wordkiln/model/model.h"
+#include "wordkiln/optim/row_access.h"
+
+namespace wordkiln {
+
+// Weights to train. They become the model's tensor of the same name.
+struct Table {
+  std::string name;
+  Matrix<float> weights;
+  bool decays = true;  // whether l1 and l2 apply
+};
+
+struct Learner {
+  std::unique_ptr<Encoder> encoder;
+  std::unique_ptr<Loss> loss;
+};
+
+// What a task hands to the training loop.
+struct Plan {
+  std::vector<Table> tables;
+  size_t hidden_size = 0;
+  // How many steps (words or records) each chunk holds. An epoch visits all, in shuffled order.
+  std::vector<uint64_t> chunk_steps;
+  std::string step_unit = "words";
+  uint64_t input_hash = 0;
+  // Called once for each worker, with its access to each of `tables`, in their order.
+  std::function<Learner(std::span<RowAccess* const> tables)> make_learner;
+
+  // Optional. Scores the model as it stands after an epoch.
+  std::function<std::vector<Score>(const Model&)> validate;
+  // If not 0, the first score is a cost: training stops after this many epochs without a new
+  // lowest, and the model keeps the weights of its best epoch.
+  size_t patience = 0;
+};
+
+}  // namespace wordkiln
