@@ -25,6 +25,8 @@ class Progress {
   // A line worth keeping: what was read, what was chosen, how an epoch went.
   virtual void note(std::string_view /*message*/) {}
   virtual void warn(std::string_view /*message*/) {}
+  // Says that there is now work to lose. Until then, a request to stop may end the process at once.
+  virtual void protect_work() {}
   // Long work polls this, saves what it can and throws `Interrupted`.
   virtual bool stop_requested() const { return false; }
 };

@@ -41,6 +41,8 @@ struct Interval {
 inline constexpr size_t kWholeRecord = std::numeric_limits<size_t>::max();
 // `auto` in a numeric option: the task chooses from the data.
 inline constexpr size_t kAuto = 0;
+// The same for `lr` and `l2`, where 0 is a value.
+inline constexpr double kAutoReal = -1;
 
 // Everything that a training run can be told. option_list.cpp names and explains each field. The
 // values here are skip-gram's defaults; each task changes those that it needs to.

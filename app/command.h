@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "app/arguments.h"
+#include "wordkiln/base/progress.h"
+
+namespace wordkiln::app {
+
+// One command of the program, in a file of its own under commands/. Its members are its arguments.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  // Every command also gets --quiet and --help.
+  virtual void declare(Arguments& arguments) = 0;
+  // Results go through `print`, all else through `progress`. To fail, throw.
+  virtual void run(Progress& progress) = 0;
+};
+
+struct CommandEntry {
+  std::string_view name;
+  std::unique_ptr<Command> (*make)();
+  std::string_view summary;
+  std::string_view example;  // what follows "wordkiln NAME"
+};
+
+// In the order of the help.
+std::span<const CommandEntry> command_list();
+
+}  // namespace wordkiln::app

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/options/options.h"
+
+namespace wordkiln {
+
+// A set of models or of losses.
+template <class... Kinds>
+constexpr uint32_t set_of(Kinds... kinds) {
+  return ((1U << static_cast<unsigned>(kinds)) | ...);
+}
+inline constexpr uint32_t kEveryKind = UINT32_MAX;
+
+// How an option's field is read from text and written as text.
+struct OptionField {
+  enum class Shape { single, list, toggle };
+  using Texts = std::vector<std::string>;
+
+  Shape shape = Shape::single;
+  std::string placeholder;  // "N", "FILE"
+  std::string accepts;      // "1 to 10000"; empty if any text will do
+  std::vector<std::string_view> choices;
+  bool names_file = false;  // unless the value is one of `choices`
+  bool takes_auto = false;
+  std::function<void(Options&, const Texts&)> set;
+  std::function<Texts(const Options&)> get;  // nothing for an unset text or list
+};
+
+// What an option is about. Help and the docs have a section for each.
+enum class OptionGroup { files, reading, model, vocabulary, training, run };
+
+// One entry of the list from which YAML keys, flags, help and docs/options.md all come.
+struct Option {
+  std::string_view key;
+  OptionGroup group;
+  OptionField field;
+  std::string_view help;
+  uint32_t models = kEveryKind;
+  uint32_t losses = kEveryKind;
+
+  // --min-count for min_count.
+  std::string flag() const;
+  bool applies_to(ModelKind model) const { return (models & set_of(model)) != 0; }
+  bool applies_to(LossKind loss) const {
+    return loss == LossKind::automatic || (losses & set_of(loss)) != 0;
+  }
+  bool applies_to(const Options& options) const {
+    return applies_to(options.model) && applies_to(options.loss);
+  }
+};
+
+std::span<const Option> option_list();
+// Throws a UsageError that suggests the nearest key.
+const Option& find_option(std::string_view key);
+
+std::string_view name_of(ModelKind model);
+std::string_view name_of(LossKind loss);
+std::string_view name_of(TokenizerKind tokenizer);
+// The losses that a model can be trained with, as a `set_of`.
+uint32_t losses_of(ModelKind model);
+// "skipgram, cbow" for such a set.
+std::string model_names(uint32_t models);
+std::string loss_names(uint32_t losses);
+
+}  // namespace wordkiln

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordkiln/options/options.h"
+
+// The one parser of values that users type, in a config or after a flag. Each function throws a
+// UsageError that says what it expected; the caller adds where.
+namespace wordkiln {
+
+// Takes 2000000, 2_000_000 and 2e6.
+uint64_t parse_count(std::string_view text, uint64_t min, uint64_t max);
+double parse_real(std::string_view text, double min, double max);
+bool parse_switch(std::string_view text);
+// The index of `text` in `names`, whatever its case and with `-` for `_`.
+size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
+// 90, 90s, 10m or 2h.
+double parse_seconds(std::string_view text);
+// A time, a number of epochs such as 1epoch, or 0.
+Interval parse_interval(std::string_view text);
+// 3-6, a single length, or 0.
+LengthRange parse_lengths(std::string_view text);
+
+// " (did you mean 'x'?)" for the name that `text` most likely misspells, or "" if none is near.
+std::string did_you_mean(std::string_view text, std::span<const std::string_view> names);
+
+}  // namespace wordkiln

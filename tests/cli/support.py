@@ -1,0 +1,69 @@
+"""Runs the program and makes data for it."""
+
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("WORDKILN_BINARY", ROOT / "build" / "wordkiln")).resolve()
+TIMEOUT = 300
+
+TOPICS = {
+    "trees": "oak elm ash birch pine maple cedar willow beech larch".split(),
+    "ships": "sail mast hull deck keel anchor rudder harbour cargo stern".split(),
+    "music": "violin cello flute oboe harp piano chord melody tempo sonata".split(),
+    "food": "bread cheese butter soup onion pepper flour honey salad stew".split(),
+    "sky": "star moon comet planet orbit galaxy nebula eclipse meteor sun".split(),
+}
+COMMON_WORDS = "the of and a with".split()
+
+
+def topic_lines(count, seed=1):
+    """(topic, line) pairs. A line has twelve words, most of them its topic's."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        topic = rng.choice(list(TOPICS))
+        yield topic, " ".join(
+            rng.choice(COMMON_WORDS if rng.random() < 0.2 else TOPICS[topic]) for _ in range(12))
+
+
+def write_topic_corpus(path, lines=3000, seed=1):
+    path.write_text("".join(line + "\n" for _, line in topic_lines(lines, seed)))
+    return path
+
+
+class Program:
+    """The binary under test, with a working folder. Arguments may be paths or numbers."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, stdin="", env=None, status=0, **options):
+        """Runs it and checks its exit status, unless that is None. Output is decoded."""
+        if isinstance(stdin, str):
+            stdin = stdin.encode()
+        result = subprocess.run(
+            [BINARY, *map(str, arguments)], input=stdin, capture_output=True, cwd=self.folder,
+            env={**os.environ, **(env or {})}, timeout=TIMEOUT, **options)
+        result.stdout = result.stdout.decode(errors="surrogateescape")
+        result.stderr = result.stderr.decode(errors="surrogateescape")
+        assert status is None or result.returncode == status, result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        """The objects that it prints, one a line."""
+        return [json.loads(line) for line in self(*arguments, **options).stdout.split("\n")[:-1]]
+
+    def error(self, *arguments, status=1, **options):
+        """Checks that it ends with a one-line error, and returns that line."""
+        lines = self(*arguments, status=status, **options).stderr.splitlines()
+        assert lines and lines[-1].startswith("wordkiln: error: "), lines
+        return lines[-1]
+
+    def start(self, *arguments, **options):
+        """Starts it with pipes of text on all three streams."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder,
+                                **{"text": True, **pipes, **options})
