@@ -17,10 +17,15 @@ struct Corpus {
     uint64_t begin;
     uint64_t end;
     uint64_t words;  // its ids other than kRecordEnd
+    uint64_t index;  // its place in `all_chunk_words`
   };
 
   std::span<const uint32_t> ids;
   std::vector<Chunk> chunks;
+  // The words in each chunk of the whole input. When processes share the input, this list is the
+  // same for all of them and for any number of them; a chunk may then lie partly in one process
+  // and partly in another, under the same index.
+  std::vector<uint64_t> all_chunk_words;
   uint64_t hash = 0;                    // of the tokens read, whatever files they came in
   std::shared_ptr<const void> storage;  // keeps `ids` alive, in memory or in a mapped file
 };

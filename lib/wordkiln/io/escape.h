@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wordkiln {
+
+// Each function appends a user's text to `out` so that it stays one piece of text.
+
+// Tabs, newlines and other control characters become \t, \n, \r and \xNN. Safe for a terminal.
+void append_tsv(std::string& out, std::string_view text);
+
+// Quoted where needed. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+void append_csv(std::string& out, std::string_view text);
+
+// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
+void append_json(std::string& out, std::string_view text);
+
+}  // namespace wordkiln

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/base/progress.h"
+#include "wordkiln/io/byte_stream.h"
+#include "wordkiln/options/input_options.h"
+
+namespace wordkiln {
+
+class Decoder;
+
+// The `encoding` that takes bytes as they are, as fastText and word2vec do: nothing is checked,
+// and only LF ends a line.
+inline constexpr std::string_view kRawEncoding = "bytes";
+
+// The lines of a user's text file as valid UTF-8, without a BOM. LF, CRLF and CR each end a line.
+// A line from a pipe is delivered as soon as it is complete.
+class LineReader {
+ public:
+  // Obeys `encoding` and `bad_records`. Skipped lines are reported to `progress`.
+  LineReader(const std::string& path, const InputOptions& options, Progress& progress);
+  ~LineReader();
+
+  // False at the end. Blank lines are delivered too. The view lasts until the next call.
+  bool next(std::string_view& line);
+  // Like `next`, but a line of any length is accepted, and comes in pieces cut between words.
+  bool next_piece(std::string_view& piece);
+
+  // The number of the last line delivered, from 1.
+  uint64_t line_number() const { return line_number_; }
+  // What ended it: empty for the last line of some files, and for a piece that is continued.
+  std::string_view ending() const { return ending_; }
+  bool continued() const { return continued_; }
+
+  // Whether the next line has yet to arrive from a pipe.
+  bool idle();
+  // The start of what is still unread, unchecked: `size` bytes, or fewer at the end of the file.
+  std::string_view peek(size_t size);
+
+  // "FILE:LINE: problem", for the last line delivered.
+  Error error(std::string_view problem) const;
+  // Throws such an error for a bad record, or under `bad_records: skip` counts it and returns.
+  void reject(std::string_view problem) { reject(line_number_, problem); }
+  void reject(uint64_t line, std::string_view problem);
+  uint64_t skipped() const { return skipped_; }
+
+  const std::string& name() const { return name_; }
+  const ByteStream& stream() const { return stream_; }
+  bool had_bom() const { return had_bom_; }
+
+ private:
+  bool advance(std::string_view& line, bool in_pieces);
+  size_t find_line_end();
+  bool fill();
+  void check_start();
+  void check_ahead();
+  bool accept(std::string_view line);
+  std::string_view take(size_t end, size_t ending_size);
+  std::string_view take_piece();
+  void skip_long_line();
+  void report_skipped();
+
+  std::string name_;
+  Progress& progress_;
+  BadRecords bad_records_;
+  bool raw_;
+  ByteStream stream_;
+  std::unique_ptr<Decoder> decoder_;
+
+  struct Free {
+    void operator()(char* memory) const;
+  };
+  std::unique_ptr<char, Free> buffer_;
+  size_t capacity_ = 0;
+  // Offsets in `buffer_`.
+  size_t begin_ = 0;     // the first byte not yet delivered
+  size_t end_ = 0;       // the end of what was read
+  size_t checked_ = 0;   // the bytes from `begin_` to here are known to be text
+  size_t next_lf_ = 0;   // there is no LF from `begin_` to here
+  size_t next_cr_ = 0;   // there is no CR from `begin_` to here
+  bool started_ = false;
+  bool at_end_ = false;
+  bool had_bom_ = false;
+  bool after_cr_ = false;  // the last line ended in a CR whose LF may be still to come
+
+  uint64_t line_number_ = 0;
+  std::string_view ending_;
+  bool continued_ = false;
+  uint64_t skipped_ = 0;
+  std::string first_skipped_;
+};
+
+}  // namespace wordkiln

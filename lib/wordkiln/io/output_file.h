@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordkiln/io/byte_stream.h"
+
+namespace wordkiln {
+
+// The compression that a name such as `vectors.txt.gz` asks for.
+Compression compression_named_by(std::string_view path);
+
+// A buffered file that appears whole, at `commit`, or not at all: until then the file that was
+// there is untouched, and a failure or a kill leaves nothing behind. A pipe, a device or `-` is
+// written in place. Every failure throws Error.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path, Compression compression = Compression::none);
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  template <class T>
+  void write_items(std::span<T> items) {
+    write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+  }
+  template <class T>
+  void write_value(const T& value) {
+    write_items(std::span(&value, 1));
+  }
+
+  void commit();
+
+ private:
+  class Sink;
+  std::unique_ptr<Sink> sink_;
+};
+
+}  // namespace wordkiln

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wordkiln {
+
+// The path that stands for standard input or standard output.
+inline constexpr std::string_view kStandardStream = "-";
+
+// An input's path as messages show it: printable, or "standard input".
+std::string input_name(std::string_view path);
+
+// `inputs` with each directory replaced by the files under it, in sorted order and without hidden
+// ones. Throws Error for a path that does not exist and for a directory without files.
+std::vector<std::string> expand_inputs(std::span<const std::string> inputs);
+
+// The bytes that `files` take on disk; nothing if one of them is a pipe.
+std::optional<uint64_t> total_size(std::span<const std::string> files);
+
+// Call before long work. Throws Error if `output` cannot be written, and UsageError if it is one
+// of `inputs`, which may be files or directories.
+void check_output(const std::string& output, std::span<const std::string> inputs);
+
+// Creates `path` and its parents where they are missing.
+void make_directories(const std::string& path);
+
+}  // namespace wordkiln
