@@ -1,0 +1,137 @@
+// Activations and row updates, one vector at a time.
+#if defined(WORDKILN_SIMD_ELEMENTWISE) == defined(HWY_TARGET_TOGGLE)
+#ifdef WORDKILN_SIMD_ELEMENTWISE
+#undef WORDKILN_SIMD_ELEMENTWISE
+#else
+#define WORDKILN_SIMD_ELEMENTWISE
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "wordkiln/base/matrix.h"
+#include "wordkiln/kernels/simd/panels-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wordkiln::HWY_NAMESPACE {
+
+// e^x for x <= 0. Highway's Exp turns NaN into 0, which would hide a run that has diverged.
+template <class D>
+HWY_INLINE hn::Vec<D> exp_of_negative(D d, hn::Vec<D> x) {
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, x));
+}
+
+template <class T>
+struct LogisticDeltas {
+  T* z;
+  const T* targets;
+  const T* weights;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    const auto one = hn::Set(d, T{1});
+    const auto score = hn::LoadU(d, z + at);
+    const auto small = exp_of_negative(d, hn::Neg(hn::Abs(score)));
+    auto delta =
+        hn::Div(hn::IfThenElse(hn::Lt(score, hn::Zero(d)), small, one), hn::Add(one, small));
+    if (targets != nullptr) delta = hn::Sub(delta, hn::LoadU(d, targets + at));
+    hn::StoreU(hn::Mul(delta, hn::LoadU(d, weights + at)), d, z + at);
+  }
+};
+
+template <class T>
+struct Scale {
+  T* w;
+  T scale;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    hn::StoreU(hn::Mul(hn::LoadU(d, w + at), hn::Set(d, scale)), d, w + at);
+  }
+};
+
+template <class T>
+struct Shrink {
+  T* w;
+  T scale;
+  T threshold;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    const auto scaled = hn::Mul(hn::LoadU(d, w + at), hn::Set(d, scale));
+    const auto size = hn::Sub(hn::Abs(scaled), hn::Set(d, threshold));
+    const auto shrunk = hn::IfThenZeroElse(hn::Le(size, hn::Zero(d)), hn::CopySign(size, scaled));
+    hn::StoreU(shrunk, d, w + at);
+  }
+};
+
+template <class T>
+struct AddScaled {
+  T* y;
+  T scale;
+  const T* x;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    hn::StoreU(hn::MulAdd(hn::Set(d, scale), hn::LoadU(d, x + at), hn::LoadU(d, y + at)), d,
+               y + at);
+  }
+};
+
+template <class T>
+T softmax_in_place(std::span<T> logits) {
+  const Full<T> d;
+  T* z = logits.data();
+  const size_t size = logits.size();
+  const size_t whole = size - size % kLanes<Full<T>>;
+
+  auto tops = hn::Set(d, std::numeric_limits<T>::lowest());
+  for (size_t at = 0; at < whole; at += kLanes<Full<T>>) tops = hn::Max(tops, hn::LoadU(d, z + at));
+  T top = hn::GetLane(hn::MaxOfLanes(d, tops));
+  for (size_t at = whole; at < size; ++at) top = std::max(top, z[at]);
+
+  auto sums = hn::Zero(d);
+  for (size_t at = 0; at < whole; at += kLanes<Full<T>>) {
+    const auto power = exp_of_negative(d, hn::Sub(hn::LoadU(d, z + at), hn::Set(d, top)));
+    hn::StoreU(power, d, z + at);
+    sums = hn::Add(sums, power);
+  }
+  T sum = hn::GetLane(hn::SumOfLanes(d, sums));
+  for (size_t at = whole; at < size; ++at) sum += z[at] = std::exp(z[at] - top);
+
+  for_each_vector<T>(size, Scale<T>{z, 1 / sum});
+  return top + std::log(sum);
+}
+
+template <class T>
+struct SoftmaxColumns {
+  MatrixView<T> z;
+  T* log_sums;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    auto top = hn::Set(d, std::numeric_limits<T>::lowest());
+    for (size_t k = 0; k < z.rows; ++k) top = hn::Max(top, hn::LoadU(d, z[k] + at));
+    auto sum = hn::Zero(d);
+    for (size_t k = 0; k < z.rows; ++k) {
+      const auto power = exp_of_negative(d, hn::Sub(hn::LoadU(d, z[k] + at), top));
+      hn::StoreU(power, d, z[k] + at);
+      sum = hn::Add(sum, power);
+    }
+    const auto share = hn::Div(hn::Set(d, T{1}), sum);
+    for (size_t k = 0; k < z.rows; ++k) {
+      hn::StoreU(hn::Mul(hn::LoadU(d, z[k] + at), share), d, z[k] + at);
+    }
+    const auto log_sum = hn::IfThenElse(hn::IsNaN(sum), sum, hn::Log(d, sum));
+    hn::StoreU(hn::Add(top, log_sum), d, log_sums + at);
+  }
+};
+
+}  // namespace wordkiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,111 @@
+// Products between examples and their own groups of rows. An example's panel stays in registers
+// while its rows stream past, so each multiply-add needs one load.
+#if defined(WORDKILN_SIMD_GROUPED_ROWS) == defined(HWY_TARGET_TOGGLE)
+#ifdef WORDKILN_SIMD_GROUPED_ROWS
+#undef WORDKILN_SIMD_GROUPED_ROWS
+#else
+#define WORDKILN_SIMD_GROUPED_ROWS
+#endif
+
+#include "wordkiln/kernels/simd/panels-inl.h"
+#include "wordkiln/kernels/vector_ops.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wordkiln::HWY_NAMESPACE {
+
+// AVX2 has 16 registers, and these kernels need three beside the panel.
+inline constexpr size_t kGroupPanel = HWY_TARGET == HWY_AVX2 ? 13 : 8;
+
+template <size_t kVectors, class D>
+HWY_INLINE void load_panel(D d, const hn::TFromD<D>* from, hn::Vec<D> (&panel)[kVectors]) {
+  WORDKILN_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) panel[v] = hn::LoadU(d, from + v * kLanes<D>);
+}
+
+template <class T>
+struct DotGroups {
+  static constexpr size_t kWidest = kGroupPanel;
+  MatrixView<const T> x;
+  Offsets groups;
+  const T* const* rows;
+  T* z;
+
+  template <size_t kVectors, class D>
+  HWY_NOINLINE void run(D d, size_t column) const {
+    const auto [examples, offsets, sources, sums] = *this;  // copies that no store can alias
+    for (size_t i = 0; i < examples.rows; ++i) {
+      hn::Vec<D> panel[kVectors];
+      load_panel(d, examples[i] + column, panel);
+      for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
+        const T* row = sources[e] + column;
+        hn::Vec<D> halves[2] = {hn::Zero(d), hn::Zero(d)};
+        WORDKILN_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          halves[v % 2] = hn::MulAdd(panel[v], hn::LoadU(d, row + v * kLanes<D>), halves[v % 2]);
+        }
+        sums[e] += hn::GetLane(hn::SumOfLanes(d, hn::Add(halves[0], halves[1])));
+      }
+    }
+  }
+};
+
+template <class T>
+struct SumGroups {
+  static constexpr size_t kWidest = kGroupPanel;
+  MatrixView<T> out;
+  Offsets groups;
+  const T* const* rows;
+  const T* weights;
+
+  template <size_t kVectors, class D>
+  HWY_NOINLINE void run(D d, size_t column) const {
+    const auto [sums, offsets, sources, factors] = *this;
+    for (size_t i = 0; i < sums.rows; ++i) {
+      T* sum = sums[i] + column;
+      hn::Vec<D> panel[kVectors];
+      load_panel(d, sum, panel);
+      for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
+        const T* row = sources[e] + column;
+        const auto factor = hn::Set(d, factors[e]);
+        WORDKILN_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          panel[v] = hn::MulAdd(factor, hn::LoadU(d, row + v * kLanes<D>), panel[v]);
+        }
+      }
+      WORDKILN_UNROLL
+      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(panel[v], d, sum + v * kLanes<D>);
+    }
+  }
+};
+
+template <class T>
+struct SpreadGroups {
+  static constexpr size_t kWidest = kGroupPanel;
+  MatrixView<const T> x;
+  Offsets groups;
+  T* const* rows;
+  const T* weights;
+
+  template <size_t kVectors, class D>
+  HWY_NOINLINE void run(D d, size_t column) const {
+    const auto [examples, offsets, targets, factors] = *this;
+    for (size_t i = 0; i < examples.rows; ++i) {
+      hn::Vec<D> panel[kVectors];
+      load_panel(d, examples[i] + column, panel);
+      for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
+        T* row = targets[e] + column;
+        const auto factor = hn::Set(d, factors[e]);
+        WORDKILN_UNROLL
+        for (size_t v = 0; v < kVectors; ++v) {
+          T* at = row + v * kLanes<D>;
+          hn::StoreU(hn::MulAdd(factor, panel[v], hn::LoadU(d, at)), d, at);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace wordkiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

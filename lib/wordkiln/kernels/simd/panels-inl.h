@@ -1,0 +1,71 @@
+// Walks a row in pieces that fit the registers of one instruction set.
+#if defined(WORDKILN_SIMD_PANELS) == defined(HWY_TARGET_TOGGLE)
+#ifdef WORDKILN_SIMD_PANELS
+#undef WORDKILN_SIMD_PANELS
+#else
+#define WORDKILN_SIMD_PANELS
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <type_traits>
+
+#include "wordkiln/base/memory.h"
+
+// An array of vectors lives in registers only if every loop over it is unrolled.
+#undef WORDKILN_UNROLL
+#define WORDKILN_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace wordkiln::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Full = hn::ScalableTag<T>;
+template <class D>
+inline constexpr size_t kLanes = hn::MaxLanes(D());
+
+// Calls kernel(tag, at) for each whole vector of `size` elements, then for each element left.
+template <class T, class Kernel>
+HWY_INLINE void for_each_vector(size_t size, const Kernel& kernel) {
+  size_t at = 0;
+  for (; at + kLanes<Full<T>> <= size; at += kLanes<Full<T>>) kernel(Full<T>(), at);
+  for (; at < size; ++at) kernel(hn::CappedTag<T, 1>(), at);
+}
+
+template <class T, size_t kVectors, class Kernel>
+HWY_INLINE void run_panel(size_t vectors, size_t column, const Kernel& kernel) {
+  if constexpr (kVectors > 1) {
+    if (vectors < kVectors) return run_panel<T, kVectors - 1>(vectors, column, kernel);
+  }
+  kernel.template run<kVectors>(Full<T>(), column);
+}
+
+// Cuts `cols` columns into panels of nearly equal width, each at most Kernel::kWidest vectors, and
+// calls kernel.run<vectors>(tag, first column) for each.
+template <class T, class Kernel>
+void for_each_panel(size_t cols, const Kernel& kernel) {
+  // Wide panels are much code, which only float on a CPU with wide vectors repays.
+  constexpr size_t kWidest = std::is_same_v<T, float> && kLanes<Full<T>> > 1
+                                 ? HWY_MIN(Kernel::kWidest, 2 * kLanes<Full<T>>)
+                                 : 2;
+  size_t vectors = cols / kLanes<Full<T>>;
+  size_t column = 0;
+  for (size_t panels = divide_up(vectors, kWidest); panels > 0; --panels) {
+    const size_t width = panels == 1 ? vectors : divide_up(vectors, panels);
+    run_panel<T, kWidest>(width, column, kernel);
+    vectors -= width;
+    column += width * kLanes<Full<T>>;
+  }
+  if constexpr (4 < kLanes<Full<T>>) {
+    for (; column + 4 <= cols; column += 4) kernel.template run<1>(hn::CappedTag<T, 4>(), column);
+  }
+  for (; column < cols; ++column) kernel.template run<1>(hn::CappedTag<T, 1>(), column);
+}
+
+}  // namespace wordkiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
