@@ -18,6 +18,8 @@ constexpr uint32_t set_of(Kinds... kinds) {
 }
 inline constexpr uint32_t kEveryKind = UINT32_MAX;
 
+inline constexpr size_t kMaxThreads = 1024;
+
 // How an option's field is read from text and written as text.
 struct OptionField {
   enum class Shape { single, list, toggle };

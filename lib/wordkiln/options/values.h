@@ -24,6 +24,12 @@ Interval parse_interval(std::string_view text);
 // 3-6, a single length, or 0.
 LengthRange parse_lengths(std::string_view text);
 
+// "1 to 10", or "1 or more" if `max` is the largest of its type.
+std::string describe_range(double min, double max);
+// "a, b, c".
+std::string join_names(std::span<const std::string_view> names);
+// Whether they differ only in case, or in `-` for `_`.
+bool same_name(std::string_view a, std::string_view b);
 // " (did you mean 'x'?)" for the name that `text` most likely misspells, or "" if none is near.
 std::string did_you_mean(std::string_view text, std::span<const std::string_view> names);
 

@@ -1,0 +1,166 @@
+#include "wordkiln/options/option_list.h"
+
+#include <algorithm>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/options/fields.h"
+#include "wordkiln/options/values.h"
+
+namespace wordkiln {
+namespace {
+
+using enum ModelKind;
+using enum LossKind;
+
+constexpr std::string_view kModelNames[] = {"skipgram", "cbow", "classifier", "lm"};
+constexpr std::string_view kLossNames[] = {
+    "auto", "negative_sampling", "hsigmoid", "sampled_softmax", "softmax", "one_vs_all"};
+constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
+constexpr std::string_view kTokenizerNames[] = {"whitespace", "words"};
+constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
+constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
+
+constexpr uint32_t kEmbeddings = set_of(skipgram, cbow);
+constexpr uint32_t kSampledLosses = set_of(negative_sampling, sampled_softmax);
+constexpr double kUnbounded = std::numeric_limits<double>::max();
+
+std::vector<Option> make_list() {
+  using namespace fields;
+  using enum OptionGroup;
+  // clang-format off
+  return {
+    {"input", files, paths(&Options::input),
+     "The data to train on: files, plain or compressed, folders, or - for standard input."},
+    {"output", files, path(&Options::output),
+     "Where to save the model."},
+
+    {"input_format", reading, choice(&InputOptions::input_format, kFormatNames),
+     "The kind of records, for when a file's name and first lines mislead."},
+    {"encoding", reading, text(&InputOptions::encoding, "NAME"),
+     "The input's character encoding: any name that iconv knows."},
+    {"bad_records", reading, choice(&InputOptions::bad_records, kBadRecordNames),
+     "Whether a malformed record ends the run, or is skipped and counted."},
+    {"text_field", reading, texts(&InputOptions::text_field, "NAME"),
+     "The column or JSON key (a.b if nested) that holds the text. It may repeat."},
+    {"label_field", reading, text(&InputOptions::label_field, "NAME"),
+     "The column or JSON key that holds the labels.", set_of(classifier)},
+    {"id_field", reading, text(&InputOptions::id_field, "NAME"),
+     "The column or JSON key that identifies a record."},
+    {"weight_field", reading, text(&InputOptions::weight_field, "NAME"),
+     "The column or JSON key that holds a record's weight.", set_of(classifier)},
+    {"label_separator", reading, text(&InputOptions::label_separator, "TEXT"),
+     "What separates several labels in one cell.", set_of(classifier)},
+
+    {"model", model, choice(&Options::model, kModelNames),
+     "What to train: word vectors (skipgram, cbow), a text classifier or a next-word model."},
+    {"loss", model, choice(&Options::loss, kLossNames),
+     "How the output is scored in training."},
+    {"tree", model, choice_or_path(&Options::tree, kTreeNames),
+     "The tree that gives each class its path.", kEveryKind, set_of(hsigmoid)},
+    {"dim", model, count_or_auto(&Options::dim, 1, 65'536),
+     "The length of a vector."},
+    {"window", model, count_or_all(&Options::window, 1, 10'000),
+     "How far the context reaches, in words. With all, a record is an unordered basket.",
+     kEmbeddings | set_of(lm)},
+    {"negatives", model, count(&Options::negatives, 0, 100'000),
+     "How many wrong classes each target is set against.", kEveryKind, kSampledLosses},
+    {"noise_exponent", model, real(&Options::noise_exponent, -2, 2),
+     "Negatives are drawn in proportion to their counts to this power.", kEveryKind,
+     kSampledLosses},
+
+    {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
+     "Whether to take tokens as given, or to find lower-case words in raw prose."},
+    {"min_count", vocabulary, count(&Options::min_count, 0),
+     "Words that occur less often are left out."},
+    {"max_vocab", vocabulary, count(&Options::max_vocab, 1, 2'000'000'000),
+     "Keep at most this many words, the most frequent.", kEmbeddings | set_of(lm)},
+    {"subsample", vocabulary, real(&Options::subsample, 0, 1),
+     "Words above this share of the corpus are skipped at random, as in word2vec; 0 keeps all.",
+     kEmbeddings},
+
+    {"epochs", training, count_or_auto(&Options::epochs, 1, 1'000'000),
+     "Passes over the data."},
+    {"lr", training, real_or_auto(&Options::lr, 0, kUnbounded),
+     "The learning rate at the start. It falls linearly to 0."},
+    {"l1", training, real(&Options::l1, 0, kUnbounded),
+     "L1 decay, which drives weights to exactly 0."},
+    {"l2", training, real_or_auto(&Options::l2, 0, kUnbounded),
+     "L2 decay, which keeps weights small."},
+    {"seed", training, count(&Options::seed, 0),
+     "Seeds the starting weights and all sampling."},
+
+    {"threads", run, count_or_auto(&Options::threads, 0, kMaxThreads),
+     "How many threads to use; 0 or auto means one for each CPU."},
+    {"temp_dir", run, path(&Options::temp_dir, "DIR"),
+     "The folder for the encoded copy of a large corpus."},
+  };
+  // clang-format on
+}
+
+// What word2vec, gensim and fastText call our options.
+constexpr std::pair<std::string_view, std::string_view> kOtherNames[] = {
+    {"size", "dim"},
+    {"vector_size", "dim"},
+    {"ws", "window"},
+    {"neg", "negatives"},
+    {"iter", "epochs"},
+    {"alpha", "lr"},
+    {"learning_rate", "lr"},
+    {"sample", "subsample"},
+    {"workers", "threads"},
+    {"train", "input"},
+    {"sg", "model"},
+    {"hs", "loss"},
+    {"ns_exponent", "noise_exponent"}};
+
+std::string names_in(uint32_t set, std::span<const std::string_view> names) {
+  std::vector<std::string_view> members;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if ((set & set_of(i)) != 0) members.push_back(names[i]);
+  }
+  return join_names(members);
+}
+
+}  // namespace
+
+std::string Option::flag() const {
+  std::string name = "--" + std::string(key);
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name;
+}
+
+std::span<const Option> option_list() {
+  static const std::vector<Option> list = make_list();
+  return list;
+}
+
+const Option& find_option(std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (const Option& option : option_list()) {
+    if (same_name(key, option.key)) return option;
+    keys.push_back(option.key);
+  }
+  std::string hint = did_you_mean(key, keys);
+  for (const auto& [theirs, ours] : kOtherNames) {
+    if (same_name(key, theirs)) hint = fmt::format(" (did you mean {}?)", quote(ours));
+  }
+  throw UsageError("unknown key {}{}", quote(key),
+                   hint.empty() ? "; `wordkiln train --help` lists the options" : hint);
+}
+
+std::string_view name_of(ModelKind model) { return kModelNames[static_cast<size_t>(model)]; }
+std::string_view name_of(LossKind loss) { return kLossNames[static_cast<size_t>(loss)]; }
+std::string_view name_of(TokenizerKind tokenizer) {
+  return kTokenizerNames[static_cast<size_t>(tokenizer)];
+}
+
+uint32_t losses_of(ModelKind model) {
+  const uint32_t shared = set_of(hsigmoid, sampled_softmax);
+  if (model == classifier) return shared | set_of(automatic, softmax, one_vs_all);
+  return shared | set_of(model == lm ? softmax : negative_sampling);
+}
+
+std::string model_names(uint32_t models) { return names_in(models, kModelNames); }
+std::string loss_names(uint32_t losses) { return names_in(losses, kLossNames); }
+
+}  // namespace wordkiln
