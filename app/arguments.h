@@ -48,6 +48,7 @@ class Arguments {
                    std::string help);
   Argument& add(Argument argument);
 
+  void quiet(bool& value);
   // --threads; 0 stands for every CPU.
   void threads(size_t& value);
   // --encoding, --text-field and the other options for reading records.

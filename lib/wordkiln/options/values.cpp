@@ -154,10 +154,10 @@ std::string did_you_mean(std::string_view text, std::span<const std::string_view
   constexpr size_t kLongestName = 64;
   if (text.size() > kLongestName) return "";
   std::string_view nearest;
-  size_t least = std::max<size_t>(3, text.size() / 3 + 1);
+  size_t least = text.size() / 3 + 2;
   for (const auto name : names) {
     const size_t distance = edit_distance(folded(text), folded(name));
-    if (distance >= least || distance >= name.size()) continue;
+    if (distance >= least || 2 * distance > name.size()) continue;
     least = distance;
     nearest = name;
   }

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include "wordkiln/base/progress.h"
+
+namespace wordkiln::app {
+
+// Standard error: a progress bar on a terminal, a plain line now and then in a log.
+class Terminal final : public Progress {
+ public:
+  Terminal();
+  ~Terminal() override { erase_bar(); }
+
+  // Drops progress and notes. Warnings and errors still show.
+  void set_quiet() { quiet_ = true; }
+
+  void update(const Status& status) override;
+  void note(std::string_view message) override;
+  void warn(std::string_view message) override;
+  void error(std::string_view message);
+  void protect_work() override;
+  bool stop_requested() const override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string describe(const Status& status, Clock::time_point now) const;
+  void write_line(std::string_view label, std::string_view colour, std::string_view message);
+  void erase_bar();
+
+  const bool interactive_;
+  const bool coloured_;
+  bool quiet_ = false;
+
+  std::mutex mutex_;
+  bool bar_shown_ = false;
+  Clock::time_point last_shown_ = Clock::now();
+  // The stage's first update, from which its rate and time left are measured.
+  std::string stage_;
+  Clock::time_point start_time_;
+  uint64_t start_done_ = 0;
+  double start_fraction_ = 0;
+};
+
+}  // namespace wordkiln::app
