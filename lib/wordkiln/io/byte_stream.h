@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "wordkiln/base/progress.h"
+#include "wordkiln/io/descriptor.h"
 
 namespace wordkiln {
 
@@ -19,8 +19,9 @@ Compression compression_of(std::string_view head);
 // The bytes of a file, a pipe or `-`, decompressed.
 class ByteStream {
  public:
-  // While it waits for a pipe, it throws Interrupted if `progress` asks for a stop.
-  explicit ByteStream(const std::string& path, const Progress* progress = nullptr);
+  explicit ByteStream(const std::string& path);
+  // `name` is for messages.
+  ByteStream(Descriptor file, std::string name);
   ~ByteStream();
 
   // Waits for at least one byte, and returns how many it stored: 0 at the end. Throws Error for a

@@ -21,6 +21,8 @@ class Descriptor {
   static Descriptor open_input(const std::string& path);
 
   int number() const { return number_; }
+  // Whether it is an ordinary file, rather than a pipe or a device.
+  bool is_regular() const;
   explicit operator bool() const { return number_ >= 0; }
 
  private:

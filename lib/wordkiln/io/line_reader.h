@@ -14,6 +14,8 @@ namespace wordkiln {
 
 class Decoder;
 
+inline constexpr std::string_view kBom = "\xEF\xBB\xBF";
+
 // The `encoding` that takes bytes as they are, as fastText and word2vec do: nothing is checked,
 // and only LF ends a line.
 inline constexpr std::string_view kRawEncoding = "bytes";
@@ -37,13 +39,17 @@ class LineReader {
   std::string_view ending() const { return ending_; }
   bool continued() const { return continued_; }
 
-  // Whether the next line has yet to arrive from a pipe.
+  // These two end the life of the last line's view.
+  // Whether a pipe has paused, so that reading on may have to wait.
   bool idle();
   // The start of what is still unread, unchecked: `size` bytes, or fewer at the end of the file.
   std::string_view peek(size_t size);
+  // As much of it as has arrived.
+  std::string_view unread() const { return {buffer_.get() + begin_, end_ - begin_}; }
 
   // "FILE:LINE: problem", for the last line delivered.
-  Error error(std::string_view problem) const;
+  Error error(std::string_view problem) const { return error(line_number_, problem); }
+  Error error(uint64_t line, std::string_view problem) const;
   // Throws such an error for a bad record, or under `bad_records: skip` counts it and returns.
   void reject(std::string_view problem) { reject(line_number_, problem); }
   void reject(uint64_t line, std::string_view problem);
@@ -51,16 +57,19 @@ class LineReader {
 
   const std::string& name() const { return name_; }
   const ByteStream& stream() const { return stream_; }
+  Progress& progress() const { return progress_; }
   bool had_bom() const { return had_bom_; }
 
  private:
   bool advance(std::string_view& line, bool in_pieces);
   size_t find_line_end();
+  bool would_block() const;
   bool fill();
-  void check_start();
+  void make_room();
+  void start();
   void check_ahead();
   bool accept(std::string_view line);
-  std::string_view take(size_t end, size_t ending_size);
+  std::string_view take_line(size_t end);
   std::string_view take_piece();
   void skip_long_line();
   void report_skipped();
@@ -68,6 +77,7 @@ class LineReader {
   std::string name_;
   Progress& progress_;
   BadRecords bad_records_;
+  std::string encoding_;
   bool raw_;
   ByteStream stream_;
   std::unique_ptr<Decoder> decoder_;
@@ -83,7 +93,6 @@ class LineReader {
   size_t checked_ = 0;   // the bytes from `begin_` to here are known to be text
   size_t next_lf_ = 0;   // there is no LF from `begin_` to here
   size_t next_cr_ = 0;   // there is no CR from `begin_` to here
-  bool started_ = false;
   bool at_end_ = false;
   bool had_bom_ = false;
   bool after_cr_ = false;  // the last line ended in a CR whose LF may be still to come
@@ -92,7 +101,7 @@ class LineReader {
   std::string_view ending_;
   bool continued_ = false;
   uint64_t skipped_ = 0;
-  std::string first_skipped_;
+  std::string first_skipped_;  // its error, until that is reported
 };
 
 }  // namespace wordkiln

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/base/error.h"
+
 namespace wordkiln {
 
 // The path that stands for standard input or standard output.
@@ -14,6 +16,8 @@ inline constexpr std::string_view kStandardStream = "-";
 
 // An input's path as messages show it: printable, or "standard input".
 std::string input_name(std::string_view path);
+
+Error cannot_open(std::string_view path, std::string_view cause);
 
 // `inputs` with each directory replaced by the files under it, in sorted order and without hidden
 // ones. Throws Error for a path that does not exist and for a directory without files.
@@ -25,6 +29,15 @@ std::optional<uint64_t> total_size(std::span<const std::string> files);
 // Call before long work. Throws Error if `output` cannot be written, and UsageError if it is one
 // of `inputs`, which may be files or directories.
 void check_output(const std::string& output, std::span<const std::string> inputs);
+
+// The directory that holds `path`.
+std::string directory_of(const std::string& path);
+
+// The file that `path` leads to after any symbolic links, which need not exist.
+std::string link_target(const std::string& path);
+
+// Whether `output` is a pipe, a device or `-`, and so cannot be replaced by another file.
+bool is_stream(const std::string& output);
 
 // Creates `path` and its parents where they are missing.
 void make_directories(const std::string& path);

@@ -40,19 +40,21 @@ class RecordReader {
  public:
   RecordReader(const std::string& path, const InputOptions& options, Reading reading,
                Progress& progress);
+  // Takes over the lines of `path`, which may have been peeked at but not read.
+  RecordReader(std::unique_ptr<LineReader> lines, const std::string& path,
+               const InputOptions& options, Reading reading);
   ~RecordReader();
 
   // False at the end. A malformed record throws Error, or is counted under `bad_records: skip`.
   bool next(Record& record);
-  // Whether the next record has yet to arrive from a pipe: the time to flush the answers so far.
+  // Whether a pipe has paused, so that `next` may have to wait: the time to flush the answers.
   bool idle();
   // Whether the last record is a piece of a line that goes on in the next record.
   bool continued() const;
 
-  // The last record as the file has it, in UTF-8 and with its line ending.
+  // The last record as the file has it, in UTF-8 and with its line ending. The view lasts until
+  // `next` or `idle` is called.
   std::string_view raw() const;
-  // What comes before the first record, such as a BOM and a table's header.
-  std::string_view preamble() const;
 
   // Never `automatic`.
   InputFormat format() const { return format_; }

@@ -1,0 +1,82 @@
+#include "wordkiln/io/decoder.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/io/strings.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kBlockBytes = size_t{1} << 15;
+constexpr char kInvalidByte = '\xFF';
+
+std::string bare_name(std::string_view encoding) {
+  std::string name = ascii_lower(encoding);
+  std::erase(name, '-');
+  return name;
+}
+
+size_t unit_bytes_of(std::string_view encoding) {
+  const std::string name = bare_name(encoding);
+  if (name.starts_with("utf16") || name.starts_with("ucs2")) return 2;
+  return name.starts_with("utf32") || name.starts_with("ucs4") ? 4 : 1;
+}
+
+}  // namespace
+
+bool is_utf8_name(std::string_view encoding) { return bare_name(encoding) == "utf8"; }
+
+Decoder::Decoder(ByteStream& stream, const std::string& encoding)
+    : stream_(stream),
+      unit_bytes_(unit_bytes_of(encoding)),
+      converter_(iconv_open("UTF-8", encoding.c_str())) {
+  if (reinterpret_cast<intptr_t>(converter_) == -1) {
+    throw UsageError("encoding: {} is unknown; use a name that `iconv -l` lists, such as LATIN1",
+                     quote(encoding));
+  }
+}
+
+Decoder::~Decoder() { iconv_close(converter_); }
+
+size_t Decoder::read(std::span<char> buffer) {
+  while (true) {
+    if (starved_) {
+      const size_t kept = pending_.size();
+      pending_.resize(kept + kBlockBytes);
+      pending_.resize(kept + stream_.read({pending_.data() + kept, kBlockBytes}));
+      if (pending_.size() == kept) break;
+    }
+    if (const size_t size = convert(buffer); size > 0) return size;
+  }
+  char* out = buffer.data();
+  size_t room = buffer.size();
+  iconv(converter_, nullptr, nullptr, &out, &room);  // some encodings hold back their last letter
+  if (!pending_.empty()) *out++ = kInvalidByte;      // the file ends inside a character
+  pending_.clear();
+  return out - buffer.data();
+}
+
+size_t Decoder::convert(std::span<char> buffer) {
+  char* in = pending_.data();
+  size_t left = pending_.size();
+  char* out = buffer.data();
+  size_t room = buffer.size();
+  int failure = 0;
+  while (true) {
+    failure = iconv(converter_, &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
+    if (failure != EILSEQ || room == 0) break;
+    const size_t skipped = std::min(unit_bytes_, left);
+    in += skipped;
+    left -= skipped;
+    *out++ = kInvalidByte;
+    --room;
+  }
+  starved_ = failure == 0 || failure == EINVAL;
+  pending_.erase(0, pending_.size() - left);
+  return buffer.size() - room;
+}
+
+}  // namespace wordkiln

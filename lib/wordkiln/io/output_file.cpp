@@ -1,0 +1,220 @@
+#include "wordkiln/io/output_file.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/io/strings.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kBufferBytes = size_t{1} << 18;
+
+// Where the bytes go: a stream, or a new file that takes the target's place at `commit`.
+class Destination {
+ public:
+  explicit Destination(const std::string& path)
+      : name_(path == kStandardStream ? "standard output" : printable(path)) {
+    if (path == kStandardStream || path == "/dev/stdout") {
+      file_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    } else if (is_stream(path)) {
+      file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    } else {
+      open_beside(link_target(path));
+    }
+    if (!file_) throw failure();
+  }
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+  ~Destination() {
+    if (!temp_name_.empty()) unlink(temp_name_.c_str());
+  }
+
+  // Returns false and sets errno on failure, since libarchive calls it too.
+  bool write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t size = ::write(file_.number(), bytes.data(), bytes.size());
+      if (size < 0 && errno != EINTR) return false;
+      if (size > 0) bytes.remove_prefix(size);
+    }
+    return true;
+  }
+
+  void commit() {
+    if (target_.empty()) return;
+    if (fsync(file_.number()) != 0) throw failure();
+    if (temp_name_.empty()) {
+      if (link_as(target_)) return sync_directory();
+      temp_name_ = new_temp_name();  // a link cannot replace a file, but a rename can
+      if (!link_as(temp_name_)) throw failure();
+    }
+    if (rename(temp_name_.c_str(), target_.c_str()) != 0) throw failure();
+    temp_name_.clear();
+    sync_directory();
+  }
+
+  Error failure() const {
+    const int code = errno;
+    const std::string cause = system_message();
+    std::string_view cure = "choose another output";
+    if (code == ENOENT) cure = "create its directory first";
+    if (code == ENOSPC || code == EDQUOT) cure = "free some space";
+    return Error("{}: cannot write: {}; {}", name_, cause, cure);
+  }
+
+ private:
+  void open_beside(const std::string& target) {
+    target_ = target;
+    struct stat old {};
+    const bool replaces = stat(target.c_str(), &old) == 0;
+    if (replaces && S_ISDIR(old.st_mode)) throw Error("{}: is a directory; name a file", name_);
+    if (replaces ? access(target.c_str(), W_OK) != 0 : errno != ENOENT) throw failure();
+    if (access("/proc/self/fd", X_OK) == 0) {
+      file_ =
+          Descriptor(open(directory_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    }
+    if (!file_) {  // NFS has no O_TMPFILE
+      const std::string name = new_temp_name();
+      file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+      if (file_) temp_name_ = name;
+    }
+    if (file_ && replaces) fchmod(file_.number(), old.st_mode & 0777);
+  }
+
+  std::string new_temp_name() const {
+    std::random_device random;
+    return fmt::format("{}/.wordkiln-{:08x}{:08x}", directory_of(target_), random(), random());
+  }
+
+  bool link_as(const std::string& name) const {
+    const std::string source = fmt::format("/proc/self/fd/{}", file_.number());
+    return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  void sync_directory() const {
+    const Descriptor directory(open(directory_of(target_).c_str(), O_RDONLY | O_CLOEXEC));
+    if (directory) fsync(directory.number());
+  }
+
+  std::string name_;
+  std::string target_;     // empty for a stream
+  std::string temp_name_;  // empty while the new file has no name
+  Descriptor file_;
+};
+
+int filter_code(Compression compression) {
+  switch (compression) {
+    case Compression::gzip:
+      return ARCHIVE_FILTER_GZIP;
+    case Compression::zstd:
+      return ARCHIVE_FILTER_ZSTD;
+    case Compression::xz:
+      return ARCHIVE_FILTER_XZ;
+    case Compression::bzip2:
+      return ARCHIVE_FILTER_BZIP2;
+    default:
+      return ARCHIVE_FILTER_NONE;
+  }
+}
+
+}  // namespace
+
+Compression compression_named_by(std::string_view path) {
+  const std::string name = ascii_lower(path);
+  if (name.ends_with(".gz")) return Compression::gzip;
+  if (name.ends_with(".zst") || name.ends_with(".zstd")) return Compression::zstd;
+  if (name.ends_with(".xz")) return Compression::xz;
+  if (name.ends_with(".bz2")) return Compression::bzip2;
+  return Compression::none;
+}
+
+class OutputFile::Sink {
+ public:
+  Sink(const std::string& path, Compression compression) : destination_(path) {
+    if (compression != Compression::none) open_archive(compression);
+  }
+
+  void write(std::string_view bytes) {
+    if (buffer_.size() + bytes.size() > kBufferBytes) flush();
+    if (bytes.size() > kBufferBytes) return emit(bytes);
+    buffer_ += bytes;
+  }
+
+  void commit() {
+    flush();
+    if (archive_) check(archive_write_close(archive_.get()) == ARCHIVE_OK);
+    destination_.commit();
+  }
+
+ private:
+  void flush() {
+    emit(buffer_);
+    buffer_.clear();
+  }
+
+  void emit(std::string_view bytes) {
+    if (!archive_) {
+      if (!destination_.write(bytes)) throw destination_.failure();
+      return;
+    }
+    for (size_t at = 0; at < bytes.size(); at += kBufferBytes) {
+      const std::string_view part = bytes.substr(at, kBufferBytes);
+      check(archive_write_data(archive_.get(), part.data(), part.size()) >= 0);
+    }
+  }
+
+  // Keeps a failure to itself and drops what follows: libarchive's filters leak on an error.
+  static la_ssize_t accept(archive* /*writer*/, void* sink, const void* data, size_t size) {
+    auto& self = *static_cast<Sink*>(sink);
+    if (self.write_errno_ == 0 && !self.destination_.write({static_cast<const char*>(data), size})) {
+      self.write_errno_ = errno;
+    }
+    return static_cast<la_ssize_t>(size);
+  }
+
+  void open_archive(Compression compression) {
+    archive_.reset(archive_write_new());
+    archive* writer = archive_.get();
+    check(archive_write_add_filter(writer, filter_code(compression)) == ARCHIVE_OK);
+    if (compression == Compression::gzip) {  // the same bytes on every run
+      archive_write_set_filter_option(writer, "gzip", "timestamp", nullptr);
+    }
+    archive_write_set_format_raw(writer);
+    archive_write_set_bytes_per_block(writer, 0);
+    check(archive_write_open(writer, this, nullptr, accept, nullptr) == ARCHIVE_OK);
+    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
+                                                                         archive_entry_free);
+    archive_entry_set_filetype(entry.get(), AE_IFREG);
+    check(archive_write_header(writer, entry.get()) == ARCHIVE_OK);
+  }
+
+  void check(bool compressed) const {
+    if (compressed && write_errno_ == 0) return;
+    errno = write_errno_ != 0 ? write_errno_ : archive_errno(archive_.get());
+    throw destination_.failure();
+  }
+
+  Destination destination_;
+  std::string buffer_;
+  int write_errno_ = 0;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{nullptr, archive_write_free};
+};
+
+OutputFile::OutputFile(const std::string& path, Compression compression)
+    : sink_(std::make_unique<Sink>(path, compression)) {}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::string_view bytes) { sink_->write(bytes); }
+void OutputFile::commit() { sink_->commit(); }
+
+}  // namespace wordkiln
