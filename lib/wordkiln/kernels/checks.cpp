@@ -19,6 +19,15 @@ void check_shape(std::string_view what, size_t rows, size_t cols, size_t expecte
               expected_cols);
 }
 
+void check_offsets(std::span<const size_t> offsets, size_t groups, size_t entries) {
+  check_size("the offsets", offsets.size(), groups + 1);
+  if (offsets.front() != 0 || offsets.back() != entries) {
+    throw Error("the offsets run from {} to {}, but must from 0 to {}", offsets.front(),
+                offsets.back(), entries);
+  }
+  for (size_t i = 0; i < groups; ++i) check_index("offset", offsets[i], offsets[i + 1] + 1);
+}
+
 void check_between(std::string_view what, double value, double lowest, double highest) {
   if (value >= lowest && value <= highest) return;
   throw Error("{} {} is outside [{}, {}]", what, value, lowest, highest);

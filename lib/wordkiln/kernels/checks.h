@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "wordkiln/base/matrix.h"
@@ -27,6 +28,9 @@ template <class T>
 void check_shape(std::string_view what, MatrixView<T> matrix, size_t rows, size_t cols) {
   check_shape(what, matrix.rows, matrix.cols, rows, cols);
 }
+
+// Checks that `offsets` cut `entries` entries into `groups` groups, as in a CSR matrix.
+void check_offsets(std::span<const size_t> offsets, size_t groups, size_t entries);
 
 // Refuses NaN too. `highest` may be infinite.
 void check_between(std::string_view what, double value, double lowest, double highest);

@@ -25,10 +25,6 @@ void add_rows(MatrixView<const T> values, std::span<const int64_t> places, Matri
   for (size_t k = 0; k < places.size(); ++k) ops.add_scaled(sums.row(places[k]), 1, values[k]);
 }
 
-int64_t place_of(int64_t id, const std::vector<int64_t>& ascending) {
-  return std::lower_bound(ascending.begin(), ascending.end(), id) - ascending.begin();
-}
-
 void add_rows(MatrixView<const BFloat16> values, std::span<const int64_t> places,
               MatrixView<BFloat16> sums) {
   std::vector<int64_t> used(places.begin(), places.end());
@@ -37,9 +33,9 @@ void add_rows(MatrixView<const BFloat16> values, std::span<const int64_t> places
   for (size_t u = 0; u < used.size(); ++u) {
     std::ranges::transform(sums.row(used[u]), wide[u], &BFloat16::widen);
   }
+  const std::vector<int64_t> wide_places = places_in(used, places);
   for (size_t k = 0; k < places.size(); ++k) {
-    float* sum = wide[place_of(places[k], used)];
-    for (size_t d = 0; d < sums.cols; ++d) sum[d] += values[k][d].widen();
+    for (size_t d = 0; d < sums.cols; ++d) wide[wide_places[k]][d] += values[k][d].widen();
   }
   for (size_t u = 0; u < used.size(); ++u) {
     std::ranges::transform(wide.view().row(u), sums[used[u]], BFloat16::narrow);
@@ -62,15 +58,21 @@ RowList<T> concatenate(std::span<const RowList<T>> lists) {
 
 }  // namespace
 
+std::vector<int64_t> places_in(std::span<const int64_t> ascending, std::span<const int64_t> ids) {
+  std::vector<int64_t> places(ids.size());
+  for (size_t k = 0; k < ids.size(); ++k) {
+    places[k] = std::lower_bound(ascending.begin(), ascending.end(), ids[k]) - ascending.begin();
+  }
+  return places;
+}
+
 template <class T>
 RowList<T> merge(std::span<const RowList<T>> lists) {
   const RowList<T> all = concatenate(lists);
   RowList<T> merged{all.height, all.cols, all.ids};
   sort_unique(merged.ids);
   merged.values.resize(merged.ids.size() * merged.cols);
-  std::vector<int64_t> places = all.ids;
-  for (int64_t& place : places) place = place_of(place, merged.ids);
-  add_rows(all.rows(), places, merged.rows());
+  add_rows(all.rows(), places_in(merged.ids, all.ids), merged.rows());
   return merged;
 }
 

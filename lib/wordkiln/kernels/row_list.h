@@ -21,6 +21,9 @@ struct RowList {
   MatrixView<const T> rows() const { return {values.data(), ids.size(), cols}; }
 };
 
+// Where each of `ids` stands in `ascending`, which must hold them all.
+std::vector<int64_t> places_in(std::span<const int64_t> ascending, std::span<const int64_t> ids);
+
 // These take float, double and BFloat16, which is summed as float and rounded once.
 
 // One list with ascending, unique ids, whose values are summed in the order given. Empty lists
