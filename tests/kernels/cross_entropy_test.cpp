@@ -30,7 +30,8 @@ TEST_CASE_TEMPLATE("cross-entropy's worked examples", T, float, double) {
   CHECK(largest_error(cross_entropy(z, label(-100)).probabilities.values,
                       {0.175290, 0.039113, 0.785597}) < kSixDecimals);
   check_example(z, label(0), {}, {1.741311}, {-0.824710, 0.039113, 0.785597});
-  check_example(z, array_of<T>({3}, {.2, .2, .1}), {}, {1.020656}, {-0.112355, -0.180444, 0.292799});
+  check_example(z, array_of<T>({3}, {.2, .2, .1}), {}, {1.020656},
+                {-0.112355, -0.180444, 0.292799});
   check_example(array_of<T>({3}, {.2, .5, .3}), array_of<T>({3}, {.5, 0, .5}), {.softmax = false},
                 {1.406705}, {-2.5, 0, -1.666667});
   const auto columns = cross_entropy(array_of<T>({3, 2}, {1, 0, 2, 0, 3, 1}),

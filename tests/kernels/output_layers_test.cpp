@@ -52,7 +52,8 @@ void check_differences(Layer<double>& layer, const LayerGradients<double>& actua
     return std::inner_product(upstream.begin(), upstream.end(), outputs().begin(), 0.0);
   };
   CHECK(largest_error(actual.x.values, finite_differences(layer.x.values, total)) < 1e-7);
-  CHECK(largest_error(dense_weights(actual), finite_differences(layer.weights.values, total)) < 1e-7);
+  CHECK(largest_error(dense_weights(actual), finite_differences(layer.weights.values, total)) <
+        1e-7);
   CHECK(largest_error(actual.bias(), finite_differences(layer.bias.values, total)) < 1e-7);
 }
 
@@ -267,8 +268,9 @@ TEST_CASE("custom samples are used as given, and a removed hit stays removed") {
   const auto z = array_of<float>({1, 3}, {1, 2, INFINITY});
   const Samples<float> good{{{1, 2}, {1, 2}}, {{1, 5}, {1, 2, 1, 0, 0}}, {{1, 5}, {1, 1, 0, 0, 1}}};
   CHECK(sampled_logits(z, good).values == std::vector<float>{2, 1e20F, -1e20F, 1e20F, 1});
-  CHECK(numbers(sampled_logits_gradient(3, good, array_of<float>({1, 5}, {1, 2, 4, 8, 16})).values) ==
-        Numbers{24, 1, 2});
+  CHECK(
+      numbers(sampled_logits_gradient(3, good, array_of<float>({1, 5}, {1, 2, 4, 8, 16})).values) ==
+      Numbers{24, 1, 2});
   CHECK(good.true_columns().values == Labels{0, 1});
   CHECK(numbers(good.targets().values) == Numbers{0.5, 0.5, 0, 0, 0});
 

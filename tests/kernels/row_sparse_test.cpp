@@ -109,7 +109,8 @@ TEST_CASE("prefetching sorts the declared rows and drops repeats") {
 
 TEST_CASE("a fixed buffer holds exactly as many rows as it has") {
   auto buffer = array_of<float>({2, 1}, {9, 9});
-  RowSparseMatrix<float> matrix(8, 1, {.variant = RowVariant::auto_grow, .buffer = buffer.matrix()});
+  RowSparseMatrix<float> matrix(8, 1,
+                                {.variant = RowVariant::auto_grow, .buffer = buffer.matrix()});
   std::vector<float*> rows;
   CHECK_ERROR(matrix.fetch(Rows{1, 2, 3}, rows), "3 rows do not fit in a fixed buffer of 2");
   CHECK(matrix.ids().empty());

@@ -30,7 +30,9 @@ struct Array {
   MatrixView<T> matrix() { return {values.data(), rows(), cols()}; }
   MatrixView<const T> matrix() const { return {values.data(), rows(), cols()}; }
   size_t cols() const { return shape.empty() ? 1 : shape.back(); }
-  size_t rows() const { return shape.empty() ? 1 : element_count({shape.begin(), shape.end() - 1}); }
+  size_t rows() const {
+    return shape.empty() ? 1 : element_count({shape.begin(), shape.end() - 1});
+  }
 
   // Throws unless the shape is `expected` and the values fill it.
   void check(std::string_view what, const Shape& expected) const {

@@ -27,7 +27,8 @@ Problems problems_of(const Array<T>& input, int axis) {
   const auto rank = static_cast<int>(input.shape.size());
   if (axis < -rank || axis >= rank) throw Error("axis {} is outside [{}, {})", axis, -rank, rank);
   input.check("the input", input.shape);
-  if (input.values.empty()) throw Error("the input has a dimension of 0, but each must be 1 or more");
+  if (input.values.empty())
+    throw Error("the input has a dimension of 0, but each must be 1 or more");
   Problems problems{input.shape};
   const auto side = problems.shape.begin() + (axis < 0 ? axis + rank : axis);
   problems.outer = element_count({problems.shape.begin(), side});

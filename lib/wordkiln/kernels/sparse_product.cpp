@@ -47,7 +47,8 @@ std::vector<T*> fetch_rows(Operand<T> matrix, std::span<const uint32_t> ids) {
   std::vector<std::remove_const_t<T>*> stored;
   if (matrix.sparse) matrix.sparse->fetch(ids, stored);
   std::vector<T*> rows(ids.size());
-  for (size_t k = 0; k < ids.size(); ++k) rows[k] = matrix.sparse ? stored[k] : matrix.dense[ids[k]];
+  for (size_t k = 0; k < ids.size(); ++k)
+    rows[k] = matrix.sparse ? stored[k] : matrix.dense[ids[k]];
   return rows;
 }
 
