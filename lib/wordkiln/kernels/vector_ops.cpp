@@ -69,6 +69,12 @@ class TargetOps final : public VectorOps<T> {
   void add_scaled(std::span<T> y, T scale, const T* x) const override {
     for_each_vector<T>(y.size(), AddScaled<T>{y.data(), scale, x});
   }
+  void multiply(std::span<T> y, const T* x) const override {
+    for_each_vector<T>(y.size(), Multiply<T>{y.data(), x});
+  }
+  void add_product(std::span<T> y, const T* a, const T* b) const override {
+    for_each_vector<T>(y.size(), MultiplyAdd<T>{y.data(), a, b});
+  }
   void shrink(std::span<T> w, T scale, T threshold) const override {
     if (threshold == 0) {
       for_each_vector<T>(w.size(), Scale<T>{w.data(), scale});

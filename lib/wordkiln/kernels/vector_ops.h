@@ -58,6 +58,10 @@ class VectorOps {
   virtual T dot(std::span<const T> a, const T* b) const = 0;
   // y += scale * x
   virtual void add_scaled(std::span<T> y, T scale, const T* x) const = 0;
+  // y[k] *= x[k]
+  virtual void multiply(std::span<T> y, const T* x) const = 0;
+  // y[k] += a[k] * b[k]
+  virtual void add_product(std::span<T> y, const T* a, const T* b) const = 0;
   // w = soft(scale * w, threshold), where soft moves a value towards 0 and stops there.
   virtual void shrink(std::span<T> w, T scale, T threshold) const = 0;
 

@@ -20,7 +20,7 @@ class RowAccess {
 
   // Sets rows[k] to the row ids[k] as step `step` should read it.
   virtual void fetch(std::span<const uint32_t> ids, uint64_t step, std::vector<float*>& rows) = 0;
-  // The whole table, for those that every block uses in full.
+  // The whole table, for those that every block uses in full. Such a table is never `fetch`ed.
   virtual MatrixView<float> fetch_all(uint64_t step) = 0;
   // Queues the memory that a later `fetch` of these ids will read.
   virtual void prefetch(std::span<const uint32_t> ids, PrefetchQueue& queue) = 0;

@@ -33,10 +33,15 @@ struct Plan {
   size_t hidden_size = 0;
   // How many steps (words or records) each chunk holds. An epoch visits all, in shuffled order.
   std::vector<uint64_t> chunk_steps;
+  // Under MPI, which chunks this process holds. Empty if every process holds them all.
+  std::vector<bool> held_chunks;
   std::string step_unit = "words";
   uint64_t input_hash = 0;
   // Called once for each worker, with its access to each of `tables`, in their order.
   std::function<Learner(std::span<RowAccess* const> tables)> make_learner;
+
+  // If not 0, the mean loss of a target before any training. An epoch far above it has diverged.
+  double untrained_loss = 0;
 
   // Optional. Scores the model as it stands after an epoch.
   std::function<std::vector<Score>(const Model&)> validate;

@@ -83,6 +83,30 @@ struct AddScaled {
 };
 
 template <class T>
+struct Multiply {
+  T* y;
+  const T* x;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    hn::StoreU(hn::Mul(hn::LoadU(d, y + at), hn::LoadU(d, x + at)), d, y + at);
+  }
+};
+
+template <class T>
+struct MultiplyAdd {
+  T* y;
+  const T* a;
+  const T* b;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    const auto sum = hn::MulAdd(hn::LoadU(d, a + at), hn::LoadU(d, b + at), hn::LoadU(d, y + at));
+    hn::StoreU(sum, d, y + at);
+  }
+};
+
+template <class T>
 T softmax_in_place(std::span<T> logits) {
   const Full<T> d;
   T* z = logits.data();

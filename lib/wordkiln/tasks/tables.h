@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "wordkiln/base/matrix.h"
+#include "wordkiln/model/model.h"
+#include "wordkiln/text/corpus.h"
+#include "wordkiln/train/plan.h"
+
+namespace wordkiln {
+
+// Throws Error if tables of `rows` x `cols` floats in all would not fit this machine. `cure` names
+// the options that shrink them. Call it before allocating.
+void require_memory_for(size_t rows, size_t cols, const Options& options, std::string_view cure);
+
+// Fills `weights` uniformly within `radius` of 0. The values depend on `seed` and `stream` alone.
+void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream = 0);
+
+// The model that `options.init` names, if any.
+std::optional<Model> load_initial_model(const Options& options);
+
+// Copies the old row of each name that `names` has too. Throws Error if the widths differ.
+void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,
+                     const Vocabulary& names, MatrixView<float> rows);
+
+// A plan with the corpus's chunks and hash filled in.
+Plan plan_over(const Corpus& corpus);
+
+}  // namespace wordkiln

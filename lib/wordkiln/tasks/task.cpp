@@ -1,0 +1,47 @@
+#include "wordkiln/tasks/task.h"
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/options/option_list.h"
+#include "wordkiln/tasks/embedding.h"
+#include "wordkiln/train/resume.h"
+
+namespace wordkiln {
+namespace {
+
+struct Task {
+  ModelKind kind;
+  Options (*defaults)();
+  Trainer (*prepare)(const Options&, Progress&);
+};
+
+constexpr Task kTasks[] = {
+    {ModelKind::skipgram, embedding_defaults, prepare_embedding},
+    {ModelKind::cbow, embedding_defaults, prepare_embedding},
+};
+
+const Task& task_for(ModelKind kind) {
+  for (const Task& task : kTasks) {
+    if (task.kind == kind) return task;
+  }
+  throw UsageError("this build cannot train the model {}", name_of(kind));
+}
+
+}  // namespace
+
+Options default_options(ModelKind kind) {
+  Options options = task_for(kind).defaults();
+  options.model = kind;
+  return options;
+}
+
+Trainer prepare_training(const Options& options, Progress& progress) {
+  // Before the data is read, which can take long.
+  if (const auto checkpoint = find_checkpoint(options)) require_same_options(*checkpoint, options);
+  return task_for(options.model).prepare(options, progress);
+}
+
+Model train_model(const Options& options, Progress& progress) {
+  return prepare_training(options, progress)(options, progress);
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,69 @@
+#include "wordkiln/text/windows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "wordkiln/options/options.h"
+
+namespace wordkiln {
+
+std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double subsample) {
+  const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  std::vector<uint32_t> thresholds;
+  thresholds.reserve(counts.size());
+  for (const uint64_t count : counts) {
+    const double rarity = subsample == 0 || count == 0 ? 1 : subsample * total / count;
+    thresholds.push_back(std::ceil(std::min(1.0, std::sqrt(rarity) + rarity) * 0x1p31));
+  }
+  return thresholds;
+}
+
+void ChunkWindows::load(size_t chunk, Random& shared_random) {
+  const Corpus::Chunk& place =
+      *std::partition_point(settings_.corpus->chunks.begin(), settings_.corpus->chunks.end(),
+                            [=](const Corpus::Chunk& held) { return held.index < chunk; });
+  const auto ids = settings_.corpus->ids.subspan(place.begin, place.end - place.begin);
+  if (words_.size() < ids.size()) {
+    words_.resize(ids.size());
+    steps_.resize(ids.size());
+    windows_.resize(ids.size());
+  }
+  count_ = taken_ = 0;
+
+  Random random(shared_random.next());  // a local one stays in a register
+  const uint32_t* keep = settings_.keep.data();
+  uint32_t kept = 0;
+  uint32_t steps = 0;
+  uint32_t record_begin = 0;
+  for (const uint32_t id : ids) {
+    if (id == Corpus::kRecordEnd) {
+      add_windows(record_begin, kept, shared_random);
+      record_begin = kept;
+      continue;
+    }
+    words_[kept] = id;
+    steps_[kept] = steps++;
+    kept += (random.next() >> 33) < keep[id] ? 1 : 0;  // a branch here could not be predicted
+  }
+  add_windows(record_begin, kept, shared_random);
+}
+
+void ChunkWindows::add_windows(uint32_t record_begin, uint32_t record_end, Random& random) {
+  if (record_end - record_begin < 2) return;
+  const size_t widest = settings_.radius;
+  for (uint32_t centre = record_begin; centre < record_end; ++centre) {
+    const size_t radius = widest == kWholeRecord ? widest : 1 + random.below(widest);
+    const uint32_t before = std::min<size_t>(radius, centre - record_begin);
+    const uint32_t after = std::min<size_t>(radius, record_end - centre - 1);
+    windows_[count_++] = {centre - before, centre, centre + after + 1};
+  }
+}
+
+std::span<const Window> ChunkWindows::take(size_t count) {
+  const std::span<const Window> next(windows_.data() + taken_, std::min(count, count_ - taken_));
+  taken_ += next.size();
+  return next;
+}
+
+}  // namespace wordkiln

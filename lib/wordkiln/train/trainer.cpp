@@ -1,0 +1,233 @@
+#include "wordkiln/train/trainer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/base/threads.h"
+#include "wordkiln/formats/checkpoint.h"
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/train/monitor.h"
+#include "wordkiln/train/resume.h"
+#include "wordkiln/train/runner.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr const char* kInputHash = "input_hash";
+// Weights can blow up with no NaN in sight; the loss then ends far above where it began.
+constexpr double kDivergedLossRatio = 3;
+
+class Run {
+ public:
+  Run(Model& model, Plan plan, Progress& progress)
+      : model_(model),
+        options_(model.options),
+        plan_(std::move(plan)),
+        progress_(progress),
+        epoch_steps_(std::reduce(plan_.chunk_steps.begin(), plan_.chunk_steps.end())),
+        state_{.total_steps = epoch_steps_ * options_.epochs},
+        schedule_(Schedule::linear(options_.lr, state_.total_steps, options_.l1, options_.l2)),
+        monitor_(options_, plan_, state_.total_steps, progress) {
+    for (Table& table : plan_.tables) {
+      auto& stamps =
+          stamps_.emplace_back(table.decays && schedule_.decays() ? table.weights.rows() : 0);
+      tables_.push_back({SparseSgd<float>(table.weights.view(), stamps, schedule_)});
+    }
+    model_.facts["version"] = WORDKILN_VERSION;
+    model_.facts["isa"] = current_isa();
+    model_.facts[kInputHash] = fmt::format("{:016x}", plan_.input_hash);
+  }
+
+  void train() {
+    if (std::optional<Model> checkpoint = find_checkpoint(options_)) restore(*checkpoint);
+    if (!is_trial()) progress_.protect_work();
+    const RunSetup setup{plan_, tables_, schedule_, options_.seed, thread_count(options_.threads)};
+    const auto runner =
+        options_.deterministic ? make_deterministic_runner(setup) : make_lock_free_runner(setup);
+    while (!is_finished()) {
+      train_epoch(*runner);
+      record_epoch();
+      const size_t every = options_.checkpoint_every.epochs;
+      if (!is_finished()) pause(every > 0 && state_.epoch % every == 0);
+    }
+    hand_over();
+  }
+
+ private:
+  bool is_trial() const { return options_.output.empty(); }
+  bool stops_early() const { return plan_.patience > 0 && plan_.validate; }
+  bool is_finished() const {
+    return state_.epoch >= options_.epochs ||
+           (stops_early() && state_.epoch >= best_epoch() + plan_.patience);
+  }
+
+  // Counts from 1; 0 before any epoch has been scored.
+  size_t best_epoch() const {
+    size_t best = 0;
+    double lowest = INFINITY;
+    for (const EpochRecord& record : model_.history) {
+      if (record.validation.empty() || !(record.validation.front().value < lowest)) continue;
+      lowest = record.validation.front().value;
+      best = record.epoch;
+    }
+    return best;
+  }
+
+  std::vector<ChunkVisit> epoch_visits() const {
+    std::vector<ChunkVisit> visits(plan_.chunk_steps.size());
+    for (size_t i = 0; i < visits.size(); ++i) visits[i] = {state_.epoch, i, 0};
+    Random(~options_.seed, state_.epoch).shuffle(visits);
+    uint64_t step = state_.epoch * epoch_steps_;
+    for (ChunkVisit& visit : visits) {
+      visit.first_step = std::exchange(step, step + plan_.chunk_steps[visit.chunk]);
+    }
+    return visits;
+  }
+
+  void train_epoch(Runner& runner) {
+    const std::vector<ChunkVisit> visits = epoch_visits();
+    monitor_.start_epoch(state_.epoch, state_.step, {state_.loss_sum, state_.loss_targets});
+    while (state_.chunks_done < visits.size()) {
+      state_.chunks_done += runner.run(std::span(visits).subspan(state_.chunks_done), monitor_);
+      if (state_.chunks_done == visits.size()) break;
+      state_.step = visits[state_.chunks_done].first_step;
+      state_.loss_sum = monitor_.epoch_loss().loss;
+      state_.loss_targets = monitor_.epoch_loss().targets;
+      pause(false);
+    }
+    ++state_.epoch;
+    state_.step = state_.epoch * epoch_steps_;
+    state_.chunks_done = 0;
+    state_.loss_sum = state_.loss_targets = 0;
+  }
+
+  void record_epoch() {
+    EpochRecord record{state_.epoch, monitor_.epoch_loss().mean()};
+    if (is_finished() && plan_.untrained_loss > 0 &&
+        record.loss > kDivergedLossRatio * plan_.untrained_loss) {
+      throw_diverged(options_);
+    }
+    if (plan_.validate) {
+      // Validation reads copies, so that it cannot change the run by even a rounding.
+      for (size_t t = 0; t < tables_.size(); ++t) {
+        model_.tensors[plan_.tables[t].name] = tables_[t].sgd.decays() ? copy_of(t) : view_of(t);
+      }
+      record.validation = plan_.validate(model_);
+      note_scores(record);
+    }
+    model_.history.push_back(std::move(record));
+    if (stops_early() && best_epoch() == state_.epoch) {
+      for (size_t t = 0; t < tables_.size(); ++t) state_.best[plan_.tables[t].name] = copy_of(t);
+    }
+    for (const Table& table : plan_.tables) model_.tensors.erase(table.name);
+  }
+
+  void note_scores(const EpochRecord& record) const {
+    std::string line =
+        fmt::format("epoch {}/{}: loss {:.4f}", record.epoch, options_.epochs, record.loss);
+    std::string_view file;
+    for (const Score& score : record.validation) {
+      if (std::exchange(file, score.file) == score.file) continue;  // the first sums a file up
+      line += fmt::format(", {} {} {:.5g}", printable(score.file), score.metric, score.value);
+    }
+    progress_.note(line);
+  }
+
+  Tensor view_of(size_t table) const { return Tensor::of<float>(tables_[table].sgd.weights()); }
+  Tensor copy_of(size_t table) const {
+    return Tensor::of(tables_[table].sgd.caught_up_table(state_.step));
+  }
+
+  // Between chunks: writes a checkpoint if one is due, and ends the run if it was asked to stop.
+  void pause(bool epoch_checkpoint) {
+    const bool stop = progress_.stop_requested();
+    if (!is_trial() && (stop || epoch_checkpoint || monitor_.checkpoint_is_due())) {
+      save_checkpoint();
+    }
+    if (!stop) return;
+    if (is_trial()) throw Interrupted("stopped");
+    throw Interrupted("stopped and saved to {}; run again with --resume to go on",
+                      printable(checkpoint_path(options_)));
+  }
+
+  void save_checkpoint() {
+    Model checkpoint = model_;
+    TrainerState state = state_;
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      checkpoint.tensors[plan_.tables[t].name] = view_of(t);
+      if (tables_[t].sgd.decays()) state.stamps[plan_.tables[t].name] = Tensor::of(stamps_[t]);
+    }
+    attach_state(checkpoint, state);
+    checkpoint.progress = static_cast<double>(state.step) / static_cast<double>(state.total_steps);
+    save_model(checkpoint, checkpoint_path(options_));
+    monitor_.restart_checkpoint_clock();
+  }
+
+  void restore(Model& checkpoint) {
+    require_same_options(checkpoint, options_);
+    const std::string path = printable(checkpoint_path(options_));
+    TrainerState state = detach_state(checkpoint);
+    const auto require_same = [&](bool same, const char* what) {
+      if (same) return;
+      throw Error(
+          "{}: cannot resume: {} differs from the checkpoint's; restore it, or drop --resume", path,
+          what);
+    };
+    require_same(checkpoint.facts[kInputHash] == model_.facts[kInputHash] &&
+                     state.total_steps == state_.total_steps &&
+                     state.chunks_done < plan_.chunk_steps.size(),
+                 "the input data");
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      const Table& table = plan_.tables[t];
+      const Tensor& saved = checkpoint.tensor(table.name);
+      require_same(saved.shape == view_of(t).shape, "the model's shape");
+      copy_rows(saved.matrix<float>(), tables_[t].sgd.weights());
+      if (!tables_[t].sgd.decays()) continue;
+      const auto stamps = state.stamps[table.name].list<uint64_t>();
+      std::copy(stamps.begin(), stamps.end(), stamps_[t].begin());
+    }
+    state.stamps.clear();
+    state_ = std::move(state);
+    model_.history = checkpoint.history;
+    progress_.note(fmt::format("resuming from {} at {:.1f}%", path, 100 * checkpoint.progress));
+  }
+
+  void hand_over() {
+    if (!state_.best.empty()) {
+      progress_.note(fmt::format("keeping epoch {}, the best on validation", best_epoch()));
+      for (const auto& [name, weights] : state_.best) model_.tensors[name] = weights;
+      return;
+    }
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      tables_[t].sgd.catch_up_all(state_.step);
+      const MatrixView<float> weights = tables_[t].sgd.weights();
+      for (size_t id = 0; id < weights.rows; ++id) {
+        if (!std::isfinite(vector_ops<float>().dot(weights.row(id), weights[id]))) {
+          throw_diverged(options_);
+        }
+      }
+      model_.tensors[plan_.tables[t].name] = Tensor::of(std::move(plan_.tables[t].weights));
+    }
+  }
+
+  Model& model_;
+  const Options& options_;
+  Plan plan_;
+  Progress& progress_;
+  uint64_t epoch_steps_;
+  TrainerState state_;
+  Schedule schedule_;
+  Monitor monitor_;
+  std::vector<std::vector<uint64_t>> stamps_;
+  std::vector<LiveTable> tables_;
+};
+
+}  // namespace
+
+void run_training(Model& model, Plan plan, Progress& progress) {
+  Run(model, std::move(plan), progress).train();
+}
+
+}  // namespace wordkiln
