@@ -88,9 +88,17 @@ std::vector<Option> make_list() {
      "L2 decay, which keeps weights small."},
     {"seed", training, count(&Options::seed, 0),
      "Seeds the starting weights and all sampling."},
+    {"init", training, path(&Options::init),
+     "A model to start from. Its words and labels stay, and new ones join."},
+    {"deterministic", training, toggle(&Options::deterministic),
+     "Give the same weights, bit for bit, on any number of threads."},
 
     {"threads", run, count_or_auto(&Options::threads, 0, kMaxThreads),
      "How many threads to use; 0 or auto means one for each CPU."},
+    {"checkpoint_every", run, interval(&Options::checkpoint_every),
+     "How often to write OUTPUT.ckpt, such as 30s, 10m or 1epoch."},
+    {"resume", run, toggle(&Options::resume),
+     "Go on from OUTPUT.ckpt, or start afresh if there is none."},
     {"temp_dir", run, path(&Options::temp_dir, "DIR"),
      "The folder for the encoded copy of a large corpus."},
   };
