@@ -18,6 +18,7 @@ struct Record {
   std::vector<SparseFeature> features;  // sparse data, which has no text
   std::vector<std::string> labels;
   std::string id;
+  bool id_is_number = false;  // a JSON number, which `id` spells
   float weight = 1;
   uint64_t line = 0;  // where it starts in its file, from 1
 };

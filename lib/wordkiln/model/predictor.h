@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,9 +32,16 @@ class Predictor {
   // Replaces `best` with the k likeliest classes that reach `threshold`, likeliest first.
   virtual void predict(const Record& record, size_t k, float threshold,
                        std::vector<Prediction>& best) = 0;
+  // Replaces `scores` with the probabilities of `ids`, in their order. Unless overridden, it ranks
+  // every class to find them.
+  virtual void score(const Record& record, std::span<const uint32_t> ids,
+                     std::vector<Prediction>& scores);
   // The `count` features that did most for class `id`. Throws UsageError unless overridden.
   virtual std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count);
 };
+
+// The id of the class that a user named, with or without `__label__`. Throws UsageError.
+uint32_t find_class(const Vocabulary& classes, std::string_view name);
 
 // Throws UsageError for a model that predicts nothing, such as word vectors.
 std::unique_ptr<Predictor> make_predictor(const Model& model);

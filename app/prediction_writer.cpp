@@ -1,0 +1,108 @@
+#include "app/prediction_writer.h"
+
+#include <charconv>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/base/json.h"
+#include "wordkiln/io/escape.h"
+#include "wordkiln/io/record_reader.h"
+
+namespace wordkiln::app {
+namespace {
+
+void append_probability(std::string& out, float probability) {
+  constexpr int kDigits = 6;
+  char digits[32];
+  const auto result =
+      std::to_chars(digits, std::end(digits), probability, std::chars_format::general, kDigits);
+  out.append(digits, result.ptr);
+}
+
+std::string describe(std::span<const FeatureWeight> features) {
+  std::string text;
+  for (const auto& [feature, weight] : features) {
+    text += fmt::format("{}{} ({:+.3g})", text.empty() ? "" : ", ", feature, weight);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string PredictionWriter::header() const {
+  if (format != Format::csv) return "";
+  std::string line = with_id ? "id,label,probability" : "label,probability";
+  for (size_t rank = 2; rank <= most_labels; ++rank) {
+    line += fmt::format(",label_{0},probability_{0}", rank);
+  }
+  return line + (with_features ? ",features\n" : "\n");
+}
+
+void PredictionWriter::append(std::string& out, const Record& record,
+                              std::span<const Prediction> predictions,
+                              std::span<const FeatureWeight> features) const {
+  if (format == Format::jsonl) {
+    append_object(out, record, predictions, features);
+  } else if (format == Format::fasttext) {
+    append_fasttext(out, predictions);
+  } else {
+    append_row(out, record, predictions, features);
+  }
+  out += '\n';
+}
+
+void PredictionWriter::append_row(std::string& out, const Record& record,
+                                  std::span<const Prediction> predictions,
+                                  std::span<const FeatureWeight> features) const {
+  const bool csv = format == Format::csv;
+  const char separator = csv ? ',' : '\t';
+  const size_t start = out.size();
+  const auto cell = [&](std::string_view text) {
+    (csv ? append_csv : append_tsv)(out, text);
+    out += separator;
+  };
+  if (with_id) cell(record.id);
+  for (const auto [id, probability] : predictions) {
+    cell(classes[id]);
+    append_probability(out, probability);
+    out += separator;
+  }
+  if (csv) out.append(2 * (most_labels - predictions.size()), separator);
+  if (with_features && (csv || !predictions.empty())) cell(describe(features));
+  if (out.size() > start) out.pop_back();
+}
+
+void PredictionWriter::append_object(std::string& out, const Record& record,
+                                     std::span<const Prediction> predictions,
+                                     std::span<const FeatureWeight> features) const {
+  JsonWriter json;
+  json.begin_object();
+  if (with_id && record.id_is_number) json.key("id").raw(record.id);
+  if (with_id && !record.id_is_number) json.field("id", record.id);
+  json.key("labels").begin_array();
+  for (const Prediction& prediction : predictions) json.value(classes[prediction.id]);
+  json.end_array().key("scores").begin_array();
+  for (const Prediction& prediction : predictions) json.value(prediction.probability);
+  json.end_array();
+  if (with_features) {
+    json.key("features").begin_array();
+    for (const auto& [feature, weight] : features) {
+      json.begin_object().field("feature", feature).field("weight", weight).end_object();
+    }
+    json.end_array();
+  }
+  out += json.end_object().text();
+}
+
+void PredictionWriter::append_fasttext(std::string& out,
+                                       std::span<const Prediction> predictions) const {
+  for (const auto [id, probability] : predictions) {
+    out += kLabelPrefix;
+    append_tsv(out, classes[id]);
+    out += ' ';
+    append_probability(out, probability);
+    out += ' ';
+  }
+  if (!predictions.empty()) out.pop_back();
+}
+
+}  // namespace wordkiln::app

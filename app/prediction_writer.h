@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wordkiln/io/record.h"
+#include "wordkiln/model/predictor.h"
+
+namespace wordkiln::app {
+
+// Spells predictions in one of the output formats, one line for each record.
+struct PredictionWriter {
+  enum class Format { tsv, csv, jsonl, fasttext };
+  static constexpr std::string_view kFormatNames[] = {"tsv", "csv", "jsonl", "fasttext"};
+
+  const Vocabulary& classes;
+  Format format = Format::tsv;
+  size_t most_labels = 1;  // on one line; a CSV row always has this many
+  bool with_id = false;
+  bool with_features = false;
+
+  // Empty, except for CSV.
+  std::string header() const;
+  void append(std::string& out, const Record& record, std::span<const Prediction> predictions,
+              std::span<const FeatureWeight> features) const;
+
+ private:
+  void append_row(std::string& out, const Record& record, std::span<const Prediction> predictions,
+                  std::span<const FeatureWeight> features) const;
+  void append_object(std::string& out, const Record& record,
+                     std::span<const Prediction> predictions,
+                     std::span<const FeatureWeight> features) const;
+  void append_fasttext(std::string& out, std::span<const Prediction> predictions) const;
+};
+
+}  // namespace wordkiln::app

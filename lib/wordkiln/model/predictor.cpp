@@ -1,0 +1,48 @@
+#include "wordkiln/model/predictor.h"
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/io/record_reader.h"
+#include "wordkiln/options/option_list.h"
+#include "wordkiln/options/values.h"
+
+namespace wordkiln {
+
+std::vector<FeatureWeight> Predictor::explain(const Record& /*record*/, uint32_t /*id*/,
+                                              size_t /*count*/) {
+  throw UsageError("this kind of model cannot explain its predictions; leave out --explain");
+}
+
+void Predictor::score(const Record& record, std::span<const uint32_t> ids,
+                      std::vector<Prediction>& scores) {
+  predict(record, classes().size(), 0, scores);
+  const size_t ranked = scores.size();
+  for (const uint32_t id : ids) {
+    size_t rank = 0;
+    while (rank < ranked && scores[rank].id != id) ++rank;
+    scores.push_back({id, rank < ranked ? scores[rank].probability : 0});
+  }
+  scores.erase(scores.begin(), scores.begin() + static_cast<ptrdiff_t>(ranked));
+}
+
+uint32_t find_class(const Vocabulary& classes, std::string_view name) {
+  if (classes.find(name) == Vocabulary::kAbsent && name.starts_with(kLabelPrefix)) {
+    name.remove_prefix(kLabelPrefix.size());
+  }
+  if (const uint32_t id = classes.find(name); id != Vocabulary::kAbsent) return id;
+  constexpr size_t kListed = 8;
+  std::vector<std::string_view> names;
+  for (size_t id = 0; id < classes.size(); ++id) names.push_back(classes[id]);
+  throw UsageError(
+      "the model has no label {}{}; it has {}{}", quote(name), did_you_mean(name, names),
+      printable(join_names(std::span(names).first(std::min(kListed, names.size())))),
+      names.size() > kListed ? fmt::format(" and {} more", names.size() - kListed) : "");
+}
+
+std::unique_ptr<Predictor> make_predictor(const Model& model) {
+  throw UsageError(
+      "a {} model holds word vectors and predicts nothing; use `neighbors` or `vectors`, or train "
+      "with --model classifier",
+      name_of(model.options.model));
+}
+
+}  // namespace wordkiln
