@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from .harness import Bench, Benchmark, Run, Table, Word, run, run_module
-from .word_data import SCORE_COLUMNS, corpus, gensim_folder, scores
+from .harness import Bench, Benchmark, Run, Table, Word, require_module, run, run_module
+from .word_data import SCORE_COLUMNS, corpus, scores
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def train(bench: Bench, settings: Settings, *flags: Word,
 
 
 def beside_peers(title: str, settings: Settings, bench: Bench) -> Table:
-    gensim_folder()
+    require_module("gensim")
     table = Table(f"{title} on {corpus(bench).stem}",
                   ["Program", "Seconds", "Times wordkiln's", "Peak MB", *SCORE_COLUMNS])
     ours, model = train(bench, settings)

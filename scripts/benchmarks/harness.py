@@ -1,5 +1,6 @@
 """Runs and measures whole processes, finds data, and formats results."""
 
+import importlib.util
 import json
 import os
 import shlex
@@ -86,6 +87,11 @@ def run(*command: Word, stdin: Path | None = None, stdout: Path | None = None) -
         raise subprocess.CalledProcessError(process.returncode, words, printed, messages)
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, max(samples),
                printed, messages)
+
+
+def require_module(name: str) -> None:
+    if importlib.util.find_spec(name) is None:
+        raise Unavailable(f"Python has no {name}")
 
 
 def run_module(name: str, *arguments: Word) -> Run:

@@ -30,7 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     has_data = arguments.names and arguments.names[0] not in BENCHMARKS
     arguments.data = Path(arguments.names.pop(0)) if has_data else None
-    if has_data and not arguments.data.is_dir():
+    if arguments.data and not arguments.data.is_dir():
         parser.error(f"{arguments.data} is neither a folder nor one of {', '.join(BENCHMARKS)}")
     for name in arguments.names:
         if name not in BENCHMARKS:

@@ -2,7 +2,7 @@
 
 import functools
 import gzip
-import importlib.util
+import itertools
 import re
 from pathlib import Path
 
@@ -11,12 +11,27 @@ from .harness import Bench, Unavailable
 DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
 SCORE_COLUMNS = ("Analogies", "WordSim", "MEN")
 
+# Model-labelled pairs, which give a few hundred analogies to a run without a data folder.
+RELATIONS = {
+    "gender": "man:woman king:queen father:mother son:daughter brother:sister boy:girl "
+    "husband:wife he:she his:her prince:princess",
+    "plural": "bird:birds horse:horses tree:trees ship:ships child:children foot:feet "
+    "tooth:teeth eye:eyes word:words plant:plants",
+    "comparative": "great:greater small:smaller large:larger high:higher low:lower long:longer "
+    "good:better bad:worse",
+    "past": "go:went take:took give:gave see:saw come:came speak:spoke know:knew fall:fell",
+    "adjective": "france:french england:english spain:spanish italy:italian greece:greek "
+    "china:chinese egypt:egyptian germany:german",
+}
 
-def gensim_folder() -> Path:
-    spec = importlib.util.find_spec("gensim")
-    if spec is None or spec.origin is None:
-        raise Unavailable("gensim is not installed")
-    return Path(spec.origin).parent
+
+def write_analogies(folder: Path) -> Path:
+    with (folder / "questions-words.txt").open("w") as out:
+        for relation, pairs in RELATIONS.items():
+            print(":", relation, file=out)
+            for question in itertools.permutations(pairs.split(), 2):
+                print(" ".join(question).replace(":", " "), file=out)
+    return folder
 
 
 @functools.cache
@@ -36,8 +51,8 @@ def corpus(bench: Bench) -> Path:
 
 
 def scores(bench: Bench, model: Path) -> list[str]:
-    """A cell for each of SCORE_COLUMNS. Without a data folder, gensim's copies of tests serve."""
-    folder = bench.data / "eval" if bench.data else gensim_folder() / "test" / "test_data"
+    """A cell for each of SCORE_COLUMNS."""
+    folder = bench.data / "eval" if bench.data else write_analogies(bench.work)
     analogies, *pairs = (folder / name
                          for name in ("questions-words.txt", "wordsim353.tsv", "men.txt"))
 
