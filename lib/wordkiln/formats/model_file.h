@@ -6,6 +6,9 @@
 
 namespace wordkiln {
 
+// The fact that names the format of a model which another program wrote: "word2vec", "glove".
+inline constexpr const char* kSourceFormatFact = "source_format";
+
 // Opens a model or a checkpoint in any format that wordkiln reads. The format and the compression
 // are told from the content.
 Model load_model(const std::string& path);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "wordkiln/base/matrix.h"
 #include "wordkiln/io/record.h"
@@ -28,6 +28,8 @@ class WordVectors {
   // The id of a word as a user typed it: as it stands or, failing that, as the model's tokenizer
   // rewrites it. Vocabulary::kAbsent if it has none.
   uint32_t find(std::string_view word) const;
+  // The words that a record lists. Its whole text is one if the model has it, as in "green tea".
+  std::vector<std::string> query_words(const Record& record) const;
 
   // Each `out` has `dim()` entries.
   void copy_vector(size_t id, std::span<float> out) const;
@@ -36,9 +38,8 @@ class WordVectors {
   // The mean of the unit vectors of the record's words; zero if none has a vector.
   void sentence_vector(const Record& record, std::span<float> out) const;
 
-  // The vectors of the first `count` words, or of `ids`, scaled to unit length.
-  Matrix<float> unit_vectors(size_t count) const;
-  Matrix<float> unit_vectors(std::span<const uint32_t> ids) const;
+  // The vectors of `ids`, scaled to unit length.
+  Matrix<float> unit_vectors(std::span<const uint32_t> ids, size_t threads = 1) const;
 
  private:
   const Model* model_;
@@ -46,7 +47,9 @@ class WordVectors {
   MatrixView<const float> table_;
 };
 
-// Scales `vector` to unit length. Returns false, and leaves it, if it is zero.
+// Scales `vector` to unit length. Returns false, and zeroes it, if it has no direction.
 bool normalize(std::span<float> vector);
+// 0 if either vector is zero.
+double cosine(std::span<const float> a, std::span<const float> b);
 
 }  // namespace wordkiln

@@ -1,0 +1,42 @@
+#include "wordkiln/formats/summary.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/options/option_list.h"
+
+namespace wordkiln {
+
+bool holds_only_vectors(const Model& model) {
+  const auto format = model.facts.find(kSourceFormatFact);
+  return format != model.facts.end() &&
+         (format->second.starts_with("word2vec") || format->second == "glove");
+}
+
+Summary summary_of(const Model& model) {
+  Summary summary;
+  const Options& options = model.options;
+  if (holds_only_vectors(model)) {
+    summary.emplace_back("model", "vectors");
+  } else {
+    summary.emplace_back("model", std::string(name_of(options.model)));
+    summary.emplace_back("loss", std::string(name_of(options.loss)));
+    summary.emplace_back("tokenizer", std::string(name_of(options.tokenizer)));
+  }
+  summary.emplace_back("dim", options.dim);
+  summary.emplace_back("words", model.words.size());
+  if (!model.labels.empty()) summary.emplace_back("labels", model.labels.size());
+  const auto counts = model.words.counts();
+  if (const uint64_t tokens = std::accumulate(counts.begin(), counts.end(), uint64_t{0})) {
+    summary.emplace_back("tokens", tokens);
+  }
+  summary.emplace_back("progress", model.progress);
+  for (const auto& fact : model.facts) {
+    const auto has_its_name = [&](const auto& entry) { return entry.first == fact.first; };
+    if (std::none_of(summary.begin(), summary.end(), has_its_name)) summary.emplace_back(fact);
+  }
+  return summary;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,152 @@
+#include "wordkiln/formats/vector_export.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/base/threads.h"
+#include "wordkiln/io/escape.h"
+#include "wordkiln/io/output_file.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/io/strings.h"
+#include "wordkiln/kernels/blas.h"
+#include "wordkiln/text/tokenizer.h"
+
+namespace wordkiln {
+namespace {
+
+bool lists_words_apart(VectorFormat format) {
+  return format == VectorFormat::npy || format == VectorFormat::projector;
+}
+
+std::string without_suffix(const std::string& path, std::string_view suffix) {
+  return path.ends_with(suffix) ? path.substr(0, path.size() - suffix.size()) : path;
+}
+
+// The words as the file will have them.
+Vocabulary exported_words(const Vocabulary& words, const ExportOptions& options) {
+  Vocabulary exported;
+  std::string word;
+  for (size_t id = 0; id < words.size(); ++id) {
+    word.clear();
+    for (const char& byte : words[id]) {
+      const bool replaced = is_ascii_space(byte) && !options.space_as.empty();
+      word += replaced ? std::string_view(options.space_as) : std::string_view(&byte, 1);
+    }
+    if (!lists_words_apart(options.format) &&
+        (word.empty() || std::any_of(word.begin(), word.end(), is_ascii_space))) {
+      throw Error("this format cannot hold the word {}; use --space-as _ or --format npy",
+                  quote(word));
+    }
+    if (exported.add(word) != id) {
+      throw Error("two words would both become {}; choose another --space-as", quote(word));
+    }
+  }
+  return exported;
+}
+
+std::string npy_header(size_t rows, size_t cols) {
+  constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
+  constexpr size_t kPrefixBytes = kMagic.size() + sizeof(uint16_t);
+  const std::string fields =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, cols);
+  const size_t length = round_up(kPrefixBytes + fields.size() + 1, 64) - kPrefixBytes;
+  return fmt::format("{}{}{}{:<{}}\n", kMagic, char(length), char(length >> 8), fields, length - 1);
+}
+
+std::string header_of(const WordVectors& vectors, VectorFormat format) {
+  if (format == VectorFormat::npy) return npy_header(vectors.size(), vectors.dim());
+  if (format == VectorFormat::glove || format == VectorFormat::projector) return "";
+  return fmt::format("{} {}\n", vectors.size(), vectors.dim());
+}
+
+void append_record(std::string& out, std::string_view word, std::span<const float> vector,
+                   VectorFormat format) {
+  if (!lists_words_apart(format)) out.append(word) += ' ';
+  if (format == VectorFormat::word2vec || format == VectorFormat::npy) {
+    out.append(reinterpret_cast<const char*>(vector.data()), vector.size_bytes());
+  } else {
+    append_numbers(out, vector, format == VectorFormat::projector ? '\t' : ' ');
+  }
+  if (format != VectorFormat::npy) out += '\n';
+}
+
+Matrix<float> exported_rows(const WordVectors& vectors, size_t first, size_t count,
+                            MatrixView<const float> rotation) {
+  Matrix<float> rows(count, vectors.dim());
+  for (size_t i = 0; i < count; ++i) vectors.copy_vector(first + i, rows.view().row(i));
+  if (rotation.rows == 0) return rows;
+  Matrix<float> rotated(count, vectors.dim());
+  multiply(rows.view(), rotation, rotated.view());
+  return rotated;
+}
+
+void write_records(const WordVectors& vectors, const Vocabulary& words,
+                   const ExportOptions& options, OutputFile& file) {
+  const size_t batch = divide_up(size_t{1} << 18, vectors.dim());
+  std::vector<std::string> pieces(thread_count(options.threads));
+  for (size_t start = 0; start < words.size(); start += batch * pieces.size()) {
+    const size_t used = std::min(pieces.size(), divide_up(words.size() - start, batch));
+    parallel_for(used, used, [&](size_t piece, size_t) {
+      const size_t first = start + piece * batch;
+      const Matrix<float> rows =
+          exported_rows(vectors, first, std::min(batch, words.size() - first), options.rotation);
+      std::string text;
+      for (size_t i = 0; i < rows.rows(); ++i) {
+        append_record(text, words[first + i], rows.view().row(i), options.format);
+      }
+      pieces[piece] = std::move(text);
+    });
+    for (size_t piece = 0; piece < used; ++piece) file.write(pieces[piece]);
+  }
+}
+
+// A word a line. The projector skips blank lines, which would shift every later label.
+void write_word_list(const Vocabulary& words, OutputFile& file) {
+  Tokenizer spaces(TokenizerKind::whitespace);
+  std::string line;
+  for (size_t id = 0; id < words.size(); ++id) {
+    line.clear();
+    append_tsv(line, words[id]);
+    if (spaces.split(line).empty()) line = fmt::format("\"{}\"", line);
+    file.write(line += '\n');
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> export_paths(const std::string& path, VectorFormat format) {
+  if (path == kStandardStream || !lists_words_apart(format)) return {path};
+  if (format == VectorFormat::npy) return {path, without_suffix(path, ".npy") + "_words.txt"};
+  const std::string stem = without_suffix(path, ".tsv");
+  return {stem + "_tensor.tsv", stem + "_metadata.tsv"};
+}
+
+void export_vectors(const WordVectors& vectors, const std::string& path,
+                    const ExportOptions& options) {
+  if (options.format == VectorFormat::projector && vectors.dim() < 2) {
+    throw Error("the projector needs two dimensions or more, and the model has one");
+  }
+  const Vocabulary words = exported_words(vectors.words(), options);
+  const std::vector<std::string> paths = export_paths(path, options.format);
+  OutputFile file(paths[0], compression_named_by(paths[0]));
+  file.write(header_of(vectors, options.format));
+  write_records(vectors, words, options, file);
+  std::optional<OutputFile> list;
+  if (paths.size() > 1) write_word_list(words, list.emplace(paths[1]));
+  file.commit();
+  if (list) list->commit();
+}
+
+void append_numbers(std::string& out, std::span<const float> numbers, char separator) {
+  std::array<char, 32> digits{};
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (i > 0) out += separator;
+    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), numbers[i]).ptr);
+  }
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,195 @@
+#include "wordkiln/formats/wk_file.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/formats/history.h"
+#include "wordkiln/formats/safetensors.h"
+#include "wordkiln/io/output_file.h"
+#include "wordkiln/io/strings.h"
+#include "wordkiln/options/config.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr std::string_view kFormatName = "wordkiln";
+constexpr std::string_view kFactPrefix = "fact.";
+// What stands in for the checksum's own digits while it is computed.
+constexpr std::string_view kBlankChecksum = "0000000000000000";
+
+class Checksum {
+ public:
+  Checksum() { XXH3_64bits_reset(&state_); }
+  void add(std::string_view bytes) { XXH3_64bits_update(&state_, bytes.data(), bytes.size()); }
+  std::string digits() const { return fmt::format("{:016x}", XXH3_64bits_digest(&state_)); }
+
+ private:
+  XXH3_state_t state_{};
+};
+
+// "checksum" sorts before every other key, so the first match for its digits is the right one.
+bool checksum_holds(std::string_view file, const std::string& digits) {
+  const size_t at = file.find(digits);
+  if (digits.size() != kBlankChecksum.size() || at == std::string_view::npos) return false;
+  Checksum checksum;
+  checksum.add(file.substr(0, at));
+  checksum.add(kBlankChecksum);
+  checksum.add(file.substr(at + digits.size()));
+  return checksum.digits() == digits;
+}
+
+// Infinities and NaNs are the values whose exponent bits are all set.
+template <class Bits>
+bool has_bits(const Tensor& tensor, Bits exponent) {
+  const size_t rows = tensor.shape.size() == 2 ? tensor.shape[0] : 1;
+  const size_t cols = byte_size(tensor) / sizeof(Bits) / std::max<size_t>(rows, 1);
+  bool found = false;
+  for (size_t row = 0; row < rows; ++row) {
+    const char* bytes = static_cast<const char*>(tensor.data) + row * tensor.stride * sizeof(Bits);
+    for (size_t col = 0; col < cols; ++col) {
+      Bits bits = 0;
+      std::memcpy(&bits, bytes + col * sizeof bits, sizeof bits);
+      found |= (bits & exponent) == exponent;
+    }
+  }
+  return found;
+}
+
+bool is_finite(const Tensor& tensor) {
+  switch (tensor.type) {
+    case ElementType::bf16:
+      return !has_bits<uint16_t>(tensor, 0x7F80);
+    case ElementType::f32:
+      return !has_bits<uint32_t>(tensor, 0x7F80'0000);
+    case ElementType::f64:
+      return !has_bits<uint64_t>(tensor, 0x7FF0'0000'0000'0000);
+    default:
+      return true;
+  }
+}
+
+void put_vocabulary(const Vocabulary& vocabulary, const std::string& name, Tensors& tensors) {
+  if (vocabulary.empty()) return;
+  std::vector<uint8_t> bytes;
+  std::vector<uint64_t> offsets{0};
+  for (size_t id = 0; id < vocabulary.size(); ++id) {
+    bytes.insert(bytes.end(), vocabulary[id].begin(), vocabulary[id].end());
+    offsets.push_back(bytes.size());
+  }
+  const auto counts = vocabulary.counts();
+  tensors[name + ".bytes"] = Tensor::of(std::move(bytes));
+  tensors[name + ".offsets"] = Tensor::of(std::move(offsets));
+  tensors[name + ".counts"] = Tensor::of(std::vector(counts.begin(), counts.end()));
+}
+
+template <class T>
+std::span<const T> take_list(Tensors& tensors, const std::string& name) {
+  const auto node = tensors.extract(name);
+  if (node.empty()) throw Error("it has no tensor {}", quote(name));
+  return node.mapped().list<T>();
+}
+
+Vocabulary take_vocabulary(Tensors& tensors, const std::string& name) {
+  Vocabulary vocabulary;
+  if (!tensors.contains(name + ".bytes")) return vocabulary;
+  const auto bytes = take_list<uint8_t>(tensors, name + ".bytes");
+  const auto offsets = take_list<uint64_t>(tensors, name + ".offsets");
+  const auto counts = take_list<uint64_t>(tensors, name + ".counts");
+  if (offsets.size() != counts.size() + 1 || offsets.back() != bytes.size() ||
+      !std::is_sorted(offsets.begin(), offsets.end())) {
+    throw Error("the offsets of its {} do not match their bytes", name);
+  }
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  for (size_t id = 0; id < counts.size(); ++id) {
+    const std::string_view word = text.substr(offsets[id], offsets[id + 1] - offsets[id]);
+    if (vocabulary.add(word, counts[id]) != id) throw Error("it lists {} twice", quote(word));
+  }
+  return vocabulary;
+}
+
+Metadata metadata_of(const Model& model) {
+  Metadata metadata{{"checksum", std::string(kBlankChecksum)},
+                    {"format", std::string(kFormatName)},
+                    {"format_version", std::to_string(kWkVersion)},
+                    {"history", history_to_json(model.history)},
+                    {"options", to_stored_yaml(model.options)},
+                    {"progress", fmt::format("{}", model.progress)}};
+  for (const auto& [name, value] : model.facts) metadata[std::string(kFactPrefix) + name] = value;
+  return metadata;
+}
+
+// Everything but the options, whose errors name the file themselves.
+Model read_contents(const MappedFile& file, Metadata& metadata) {
+  Model model;
+  model.tensors = read_safetensors(file.bytes(), file.owner());
+  if (!checksum_holds(file.bytes(), metadata["checksum"])) {
+    throw Error("its checksum does not match");
+  }
+  model.words = take_vocabulary(model.tensors, "words");
+  model.labels = take_vocabulary(model.tensors, "labels");
+  model.history = history_from_json(metadata["history"]);
+  model.progress = parse_number<double>(metadata["progress"]).value_or(-1);
+  if (model.progress < 0 || model.progress > 1) throw Error("its progress is not from 0 to 1");
+  for (const auto& [key, value] : metadata) {
+    if (key.starts_with(kFactPrefix)) model.facts[key.substr(kFactPrefix.size())] = value;
+  }
+  return model;
+}
+
+template <class Read>
+auto blaming(const MappedFile& file, Read read) {
+  try {
+    return read();
+  } catch (const Error& cause) {
+    throw Error("{}: the model is damaged: {}; copy or train it again", file.name(), cause.what());
+  }
+}
+
+}  // namespace
+
+Model read_wk(const MappedFile& file) {
+  Metadata metadata = blaming(file, [&] { return read_safetensors_metadata(file.bytes()); });
+  if (metadata["format"] != kFormatName && !metadata.contains("format_version")) {
+    throw Error("{}: this safetensors file is not a wordkiln model, or is damaged", file.name());
+  }
+  // A later version may lay out or check its bytes in another way, so this comes first.
+  const auto version = parse_number<uint64_t>(metadata["format_version"]);
+  if (version > kWkVersion) {
+    throw Error(
+        "{}: the model has format version {}, newer than this program's {}; upgrade wordkiln",
+        file.name(), *version, kWkVersion);
+  }
+  Model model = blaming(file, [&] { return read_contents(file, metadata); });
+  model.options = from_stored_yaml(metadata["options"], file.name());
+  return model;
+}
+
+void write_wk(const Model& model, const std::string& path) {
+  for (const auto& [name, tensor] : model.tensors) {
+    if (is_finite(tensor)) continue;
+    throw Error("{}: not written, because the {} table has weights that are not finite; lower --lr",
+                printable(path), quote(name));
+  }
+  Tensors tensors = model.tensors;
+  put_vocabulary(model.words, "words", tensors);
+  put_vocabulary(model.labels, "labels", tensors);
+
+  std::string header = safetensors_header(metadata_of(model), tensors);
+  Checksum checksum;
+  checksum.add(header);
+  safetensors_data(tensors, [&](std::string_view piece) { checksum.add(piece); });
+  header.replace(header.find(kBlankChecksum), kBlankChecksum.size(), checksum.digits());
+
+  OutputFile file(path, compression_named_by(path));
+  file.write(header);
+  safetensors_data(tensors, [&](std::string_view piece) { file.write(piece); });
+  file.commit();
+}
+
+}  // namespace wordkiln
