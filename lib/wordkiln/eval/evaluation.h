@@ -55,6 +55,8 @@ struct EvalOptions {
   std::function<void(std::span<const Metric>)> per_record;
   // The test set will be scored only once, so it may stream its file instead of holding it.
   bool once = false;
+  // For an embedding, a file that is neither analogies nor word pairs is taken for `next-item`.
+  bool text_is_sequences = false;
 };
 
 // A file to score models on. It is read and checked once, and can then score any number of models.
@@ -76,7 +78,7 @@ struct TestFile {
 };
 
 // The values of `EvalOptions::task`.
-std::vector<std::string> eval_task_names();
+std::vector<std::string_view> eval_task_names();
 
 // Reads `path` for scoring models of this kind. `progress` must outlive the result.
 TestFile load_test_file(const std::string& path, ModelKind kind, const EvalOptions& options,

@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "app/command.h"
+#include "app/model_arguments.h"
+#include "wordkiln/base/error.h"
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/vector_export.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/model/alignment.h"
+
+namespace wordkiln::app {
+namespace {
+
+// In the order of VectorFormat.
+std::vector<std::string_view> format_names() {
+  return {"word2vec", "word2vec-text", "glove", "npy", "projector"};
+}
+
+class Export final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    declare_model(arguments, model_path_);
+    arguments.positional("OUT", output_,
+                         "The file to write. A name such as v.txt.gz compresses it.");
+    arguments.choice("--format", format_, format_names(), "What to write.").required = true;
+    arguments.choice("--vectors", table_, {"input", "output"}, "Which table. Default: input.");
+    arguments.text("--align-to", "OLD", align_to_, "Rotate the vectors onto those of this model.");
+    arguments.text("--space-as", "TEXT", options_.space_as,
+                   "Write this for a space inside a word.");
+    arguments.threads(options_.threads);
+  }
+
+  void run(Progress& progress) override {
+    const auto names = format_names();
+    options_.format = VectorFormat(std::find(names.begin(), names.end(), format_) - names.begin());
+    const std::vector<std::string> paths = export_paths(output_, options_.format);
+    for (const std::string& path : paths) check_output(path, {&model_path_, 1});
+
+    const Model model = load_model(model_path_);
+    const WordVectors vectors = vectors_of(model, model_path_, table());
+    const Matrix<float> rotation = align_to_.empty() ? Matrix<float>() : aligned(vectors, progress);
+    options_.rotation = rotation.view();
+    export_vectors(vectors, output_, options_);
+    progress.note(
+        fmt::format("wrote {} vectors of dimension {} to {}{}", vectors.size(), vectors.dim(),
+                    printable(paths[0]),
+                    paths.size() > 1 ? ", and their words to " + printable(paths[1]) : ""));
+  }
+
+ private:
+  VectorTable table() const {
+    return table_ == "output" ? VectorTable::output : VectorTable::input;
+  }
+
+  Matrix<float> aligned(const WordVectors& vectors, Progress& progress) const {
+    const Model old = load_model(align_to_);
+    // A file of vectors has a single table, whichever one it was exported from.
+    const VectorTable old_table = old.tensors.contains(kOutputTable) ? table() : VectorTable::input;
+    Alignment alignment = align(vectors, vectors_of(old, align_to_, old_table));
+    progress.note(fmt::format("aligned to {} on {} shared words, to a mean cosine of {:.3f}",
+                              input_name(align_to_), alignment.anchors, alignment.mean_cosine));
+    if (alignment.anchors < vectors.dim()) {
+      progress.warn(
+          "the models share fewer words than they have dimensions, so the rotation is "
+          "partly arbitrary");
+    }
+    return std::move(alignment.rotation);
+  }
+
+  std::string model_path_;
+  std::string output_;
+  std::string format_;
+  std::string table_;
+  std::string align_to_;
+  ExportOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_export() { return std::make_unique<Export>(); }
+
+}  // namespace wordkiln::app

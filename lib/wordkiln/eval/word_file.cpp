@@ -1,0 +1,86 @@
+#include "wordkiln/eval/word_file.h"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+
+#include "wordkiln/io/strings.h"
+
+namespace wordkiln {
+namespace {
+
+std::string_view unquoted(std::string_view cell) {
+  const bool quoted = cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
+  return quoted ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+std::string_view take_cell(std::string_view& line, char separator) {
+  if (separator == ' ') return take_word(line);
+  const size_t closing_quote = line.starts_with('"') ? line.find('"', 1) : 0;
+  const size_t from = closing_quote == std::string_view::npos ? 0 : closing_quote;
+  const std::string_view cell = line.substr(0, line.find(separator, from));
+  line.remove_prefix(std::min(line.size(), cell.size() + 1));
+  return trim(cell);
+}
+
+void append_folded(std::string& out, utf8proc_int32_t code) {
+  std::array<utf8proc_int32_t, 4> folded{};
+  const auto count = utf8proc_decompose_char(utf8proc_toupper(code), folded.data(), folded.size(),
+                                             UTF8PROC_CASEFOLD, nullptr);
+  for (utf8proc_ssize_t i = 0; i < count; ++i) {
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(folded.at(i), bytes.data()));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_cells(std::string_view line, char separator) {
+  constexpr size_t kMostCells = 1000;  // far more than make a line malformed
+  std::vector<std::string_view> cells;
+  while (!line.empty() && cells.size() < kMostCells) {
+    const std::string_view cell = unquoted(take_cell(line, separator));
+    if (!cell.empty() || !cells.empty()) cells.push_back(cell);
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+bool has_content(std::string_view line) {
+  return !line.starts_with('#') && line.find_first_not_of(" \t,;|\"") != std::string_view::npos;
+}
+
+std::string fold_case(std::string_view word) {
+  std::string folded;
+  while (!word.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(word.data()),
+                                         static_cast<utf8proc_ssize_t>(word.size()), &code);
+    if (length > 1) {
+      append_folded(folded, code);
+    } else {
+      folded += ascii_lower(word.front());
+    }
+    word.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
+  }
+  return folded;
+}
+
+std::vector<uint32_t> match_words(const Vocabulary& folded, const Vocabulary& words, size_t count) {
+  std::vector<uint32_t> matches(folded.size(), Vocabulary::kAbsent);
+  for (uint32_t id = 0; id < std::min(count, words.size()); ++id) {
+    const uint32_t match = folded.find(fold_case(words[id]));
+    if (match != Vocabulary::kAbsent) matches[match] = std::min(matches[match], id);
+  }
+  return matches;
+}
+
+void SkippedLines::report(const std::string& file, std::string_view expected,
+                          Progress& progress) const {
+  if (count_ == 0) return;
+  progress.warn(fmt::format("{}:{}: skipped a line that is not {}{}", file, first_, expected,
+                            count_ > 1 ? fmt::format(", and {} more", count_ - 1) : ""));
+}
+
+}  // namespace wordkiln

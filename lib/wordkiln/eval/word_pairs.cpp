@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "wordkiln/eval/word_file.h"
+#include "wordkiln/eval/word_tests.h"
+#include "wordkiln/io/strings.h"
+#include "wordkiln/model/word_vectors.h"
+
+namespace wordkiln {
+namespace {
+
+struct PairLine {
+  std::string_view first;
+  std::string_view second;
+  double rating;
+};
+
+std::optional<PairLine> pair_in(std::string_view line) {
+  for (const char separator : kCellSeparators) {
+    const auto cells = split_cells(line, separator);
+    if (cells.size() != 3) continue;
+    std::string number(cells[2]);
+    std::replace(number.begin(), number.end(), ',', '.');
+    if (const auto rating = parse_number<double>(number)) return {{cells[0], cells[1], *rating}};
+  }
+  return std::nullopt;
+}
+
+// NaN if either list is constant.
+double pearson(std::span<const double> x, std::span<const double> y) {
+  const auto is_constant = [](std::span<const double> list) {
+    return std::adjacent_find(list.begin(), list.end(), std::not_equal_to()) == list.end();
+  };
+  if (is_constant(x) || is_constant(y)) return NAN;
+  const double x_mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
+  const double y_mean = std::accumulate(y.begin(), y.end(), 0.0) / y.size();
+  double xx = 0;
+  double xy = 0;
+  double yy = 0;
+  for (size_t i = 0; i < x.size(); ++i) {
+    xx += (x[i] - x_mean) * (x[i] - x_mean);
+    xy += (x[i] - x_mean) * (y[i] - y_mean);
+    yy += (y[i] - y_mean) * (y[i] - y_mean);
+  }
+  return xy / std::sqrt(xx * yy);
+}
+
+// Tied values share their mean rank.
+std::vector<double> ranks_of(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<double> ranks;
+  ranks.reserve(values.size());
+  for (const double value : values) {
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    ranks.push_back(double(first - sorted.begin()) + double(last - first + 1) / 2);
+  }
+  return ranks;
+}
+
+class WordPairs : public TestSet {
+ public:
+  WordPairs(LineReader& lines, const EvalOptions& options, Progress& progress)
+      : restrict_vocab_(options.restrict_vocab) {
+    SkippedLines skipped;
+    for (std::string_view line; lines.next(line);) {
+      if (!has_content(line)) continue;
+      if (const auto pair = pair_in(line)) {
+        pairs_.push_back({words_.add(fold_case(pair->first)), words_.add(fold_case(pair->second)),
+                          pair->rating});
+      } else if (!pairs_.empty()) {  // before the first pair it is a title or a header
+        skipped.add(lines.line_number());
+      }
+    }
+    if (pairs_.empty()) {
+      throw Error("{}: no word pairs; expected lines of two words and a number", lines.name());
+    }
+    skipped.report(lines.name(), "two words and a number", progress);
+  }
+
+  Evaluation score(const Model& model) override {
+    const WordVectors vectors(model);
+    const std::vector<uint32_t> ids = match_words(words_, vectors.words(), restrict_vocab_);
+    std::vector<float> first(vectors.dim());
+    std::vector<float> second(vectors.dim());
+    std::vector<double> ratings;
+    std::vector<double> cosines;
+    for (const Pair& pair : pairs_) {
+      if (std::max(ids[pair.first], ids[pair.second]) == Vocabulary::kAbsent) continue;
+      vectors.copy_vector(ids[pair.first], first);
+      vectors.copy_vector(ids[pair.second], second);
+      ratings.push_back(pair.rating);
+      cosines.push_back(cosine(first, second));
+    }
+    return {.metrics = {{"spearman", pearson(ranks_of(ratings), ranks_of(cosines))},
+                        {"pearson", pearson(ratings, cosines)},
+                        {"coverage", Fraction{double(ratings.size()) / pairs_.size()}},
+                        {"pairs", uint64_t{pairs_.size()}}}};
+  }
+
+ private:
+  struct Pair {
+    uint32_t first;
+    uint32_t second;
+    double rating;
+  };
+
+  size_t restrict_vocab_;
+  Vocabulary words_;  // folded
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace
+
+bool looks_like_word_pairs(std::span<const std::string_view> sample) {
+  constexpr size_t kLongestTitle = 5;
+  const auto head = sample.first(std::min(sample.size(), kLongestTitle));
+  const auto first = std::find_if(head.begin(), head.end(), pair_in);
+  if (first == head.end()) return false;
+  const auto body = sample.subspan(first - head.begin());
+  return 2 * size_t(std::count_if(body.begin(), body.end(), pair_in)) > body.size();
+}
+
+std::unique_ptr<TestSet> load_word_pairs(std::unique_ptr<LineReader> lines,
+                                         const EvalOptions& options, Progress& progress) {
+  return std::make_unique<WordPairs>(*lines, options, progress);
+}
+
+}  // namespace wordkiln
