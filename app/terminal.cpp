@@ -54,8 +54,11 @@ void Terminal::update(const Status& status) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (quiet_ || !lock) return;
   const auto now = Clock::now();
-  if (status.stage != stage_) {
-    stage_ = status.stage;
+  // Counts that go on rising from one stage to the next, as over epochs, keep their origin.
+  const bool starts_anew = status.stage != stage_ && (stage_.empty() || status.done <= last_done_);
+  stage_ = status.stage;
+  last_done_ = status.done;
+  if (starts_anew) {
     start_time_ = now;
     start_done_ = status.done;
     start_fraction_ = status.fraction.value_or(0);

@@ -38,8 +38,9 @@ class Terminal final : public Progress {
   std::mutex mutex_;
   bool bar_shown_ = false;
   Clock::time_point last_shown_ = Clock::now();
-  // The stage's first update, from which its rate and time left are measured.
   std::string stage_;
+  uint64_t last_done_ = 0;
+  // The update from which the rate and the time left are measured.
   Clock::time_point start_time_;
   uint64_t start_done_ = 0;
   double start_fraction_ = 0;

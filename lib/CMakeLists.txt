@@ -13,6 +13,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp)
 add_library(wordkiln STATIC ${sources})
+# The installed shared library is made of the same objects.
+set_target_properties(wordkiln PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(wordkiln PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(wordkiln PUBLIC WORDKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wordkiln
