@@ -13,7 +13,4 @@ void append_tsv(std::string& out, std::string_view text);
 // Quoted where needed. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
 void append_csv(std::string& out, std::string_view text);
 
-// A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD.
-void append_json(std::string& out, std::string_view text);
-
 }  // namespace wordkiln

@@ -58,6 +58,11 @@ size_t find_byte(const char* bytes, size_t from, size_t end, char wanted) {
 
 }  // namespace
 
+std::string record_too_long() {
+  return fmt::format("the record is longer than the limit of {} MiB; split it",
+                     kLongestRecord / kMebibyte);
+}
+
 void LineReader::Free::operator()(char* memory) const { std::free(memory); }
 
 LineReader::LineReader(const std::string& path, const InputOptions& options, Progress& progress)
@@ -104,10 +109,10 @@ void LineReader::reject(uint64_t line, std::string_view problem) {
 }
 
 void LineReader::report_skipped() {
-  if (first_skipped_.empty()) return;
+  if (skipped_ == reported_) return;
   progress_.warn(fmt::format("{}: skipped {} bad record{}, the first on {}", name_, skipped_,
                              skipped_ == 1 ? "" : "s", first_skipped_));
-  first_skipped_.clear();
+  reported_ = skipped_;
 }
 
 bool LineReader::advance(std::string_view& line, bool in_pieces) {
@@ -175,8 +180,7 @@ std::string_view LineReader::take_piece() {
 }
 
 void LineReader::skip_long_line() {
-  reject(line_number_ + 1, fmt::format("the line is longer than the limit of {} MiB; split it",
-                                       kLongestRecord / kMebibyte));
+  reject(line_number_ + 1, record_too_long());
   while (find_line_end() == end_) {
     begin_ = end_;
     if (!fill()) break;

@@ -20,6 +20,9 @@ inline constexpr std::string_view kBom = "\xEF\xBB\xBF";
 // and only LF ends a line.
 inline constexpr std::string_view kRawEncoding = "bytes";
 
+// The problem with a record that is longer than kLongestRecord.
+std::string record_too_long();
+
 // The lines of a user's text file as valid UTF-8, without a BOM. LF, CRLF and CR each end a line.
 // A line from a pipe is delivered as soon as it is complete.
 class LineReader {
@@ -88,11 +91,11 @@ class LineReader {
   std::unique_ptr<char, Free> buffer_;
   size_t capacity_ = 0;
   // Offsets in `buffer_`.
-  size_t begin_ = 0;     // the first byte not yet delivered
-  size_t end_ = 0;       // the end of what was read
-  size_t checked_ = 0;   // the bytes from `begin_` to here are known to be text
-  size_t next_lf_ = 0;   // there is no LF from `begin_` to here
-  size_t next_cr_ = 0;   // there is no CR from `begin_` to here
+  size_t begin_ = 0;    // the first byte not yet delivered
+  size_t end_ = 0;      // the end of what was read
+  size_t checked_ = 0;  // the bytes from `begin_` to here are known to be text
+  size_t next_lf_ = 0;  // there is no LF from `begin_` to here
+  size_t next_cr_ = 0;  // there is no CR from `begin_` to here
   bool at_end_ = false;
   bool had_bom_ = false;
   bool after_cr_ = false;  // the last line ended in a CR whose LF may be still to come
@@ -101,7 +104,8 @@ class LineReader {
   std::string_view ending_;
   bool continued_ = false;
   uint64_t skipped_ = 0;
-  std::string first_skipped_;  // its error, until that is reported
+  uint64_t reported_ = 0;
+  std::string first_skipped_;
 };
 
 }  // namespace wordkiln

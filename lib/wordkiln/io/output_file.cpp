@@ -175,7 +175,8 @@ class OutputFile::Sink {
   // Keeps a failure to itself and drops what follows: libarchive's filters leak on an error.
   static la_ssize_t accept(archive* /*writer*/, void* sink, const void* data, size_t size) {
     auto& self = *static_cast<Sink*>(sink);
-    if (self.write_errno_ == 0 && !self.destination_.write({static_cast<const char*>(data), size})) {
+    if (self.write_errno_ == 0 &&
+        !self.destination_.write({static_cast<const char*>(data), size})) {
       self.write_errno_ = errno;
     }
     return static_cast<la_ssize_t>(size);

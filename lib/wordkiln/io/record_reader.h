@@ -40,9 +40,8 @@ class RecordReader {
  public:
   RecordReader(const std::string& path, const InputOptions& options, Reading reading,
                Progress& progress);
-  // Takes over the lines of `path`, which may have been peeked at but not read.
-  RecordReader(std::unique_ptr<LineReader> lines, const std::string& path,
-               const InputOptions& options, Reading reading);
+  // Takes over lines that may have been peeked at, but not read.
+  RecordReader(std::unique_ptr<LineReader> lines, const InputOptions& options, Reading reading);
   ~RecordReader();
 
   // False at the end. A malformed record throws Error, or is counted under `bad_records: skip`.

@@ -41,6 +41,13 @@ constexpr std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+// The offset of the first CR or LF, or the size of `text`.
+constexpr size_t find_line_ending(std::string_view text) {
+  size_t at = 0;
+  while (at < text.size() && text[at] != '\n' && text[at] != '\r') ++at;
+  return at;
+}
+
 // The finite number that the whole of `text` spells, whatever the locale. It may begin with `+`.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {

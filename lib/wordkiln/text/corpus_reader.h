@@ -1,26 +1,16 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
+#include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "wordkiln/base/progress.h"
 #include "wordkiln/options/options.h"
 #include "wordkiln/text/corpus.h"
+#include "wordkiln/text/share.h"
 #include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
-
-// One process's part in a job that several share. Each reads all the input, but tokenises and
-// keeps only every `count`th batch of it.
-struct Share {
-  size_t index = 0;
-  size_t count = 1;
-  // Gives every process the bytes of all, in order of index. Not called when `count` is 1.
-  std::function<std::vector<std::string>(const std::string& bytes)> exchange;
-};
 
 struct CorpusSettings {
   // If set, words outside the vocabulary become this word instead of being dropped.

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/io/line_reader.h"
+#include "wordkiln/io/record_reader.h"
+
+namespace wordkiln {
+
+// How much of a file's start is used to tell its format and its fields.
+inline constexpr size_t kDetectionBytes = size_t{1} << 16;
+
+// Turns the lines of one format into records.
+class RecordParser {
+ public:
+  virtual ~RecordParser() = default;
+
+  // Fills an empty record. False at the end.
+  virtual bool next(Record& record) = 0;
+
+  // The last record with its line ending.
+  std::string_view raw() const { return raw_; }
+  // The lines before the first record, such as a table's header.
+  const std::string& preamble() const { return preamble_; }
+  // What separates a table's cells, and whether the preamble ends in its header.
+  virtual char delimiter() const { return '\0'; }
+  virtual bool has_header() const { return false; }
+  // Whether the last record has a column or key of exactly this name.
+  virtual bool has_field(std::string_view /*name*/) const { return false; }
+
+ protected:
+  std::string_view raw_;
+  std::string preamble_;
+};
+
+// The lines must outlive the parser.
+std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, Reading reading);
+std::unique_ptr<RecordParser> make_sparse_parser(LineReader& lines, Reading reading);
+std::unique_ptr<RecordParser> make_csv_parser(LineReader& lines, const InputOptions& options,
+                                              Reading reading);
+std::unique_ptr<RecordParser> make_jsonl_parser(LineReader& lines, const InputOptions& options,
+                                                Reading reading);
+
+// Whether a line is a well-formed example of sparse data, with at least one `feature:value`.
+bool is_sparse_example(std::string_view line);
+// Whether it is the three counts that begin an extreme-classification file.
+bool is_sparse_header(std::string_view line);
+
+// The lines of `sample` that are not blank, trimmed, up to `most` of them.
+std::vector<std::string_view> first_lines(std::string_view sample, size_t most);
+
+// The last line that `lines` delivered, with its ending.
+inline std::string_view with_ending(std::string_view line, const LineReader& lines) {
+  return {line.data(), line.size() + lines.ending().size()};
+}
+
+}  // namespace wordkiln

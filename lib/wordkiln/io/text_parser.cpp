@@ -1,0 +1,60 @@
+#include "wordkiln/io/record_parser.h"
+#include "wordkiln/io/strings.h"
+
+namespace wordkiln {
+namespace {
+
+// A record a line, in which words that begin with `__label__` may be labels.
+class TextParser final : public RecordParser {
+ public:
+  TextParser(LineReader& lines, Reading reading) : lines_(lines), reading_(reading) {}
+
+  bool next(Record& record) override {
+    std::string_view line;
+    if (!next_line(line)) return false;
+    raw_ = with_ending(line, lines_);
+    record.line = lines_.line_number();
+    if (reading_ == Reading::corpus) {
+      record.text = line;
+    } else {
+      separate_labels(trim(line), record);
+    }
+    return true;
+  }
+
+ private:
+  bool next_line(std::string_view& line) {
+    while (true) {
+      const bool inside_line = lines_.continued();
+      if (!(reading_ == Reading::corpus ? lines_.next_piece(line) : lines_.next(line))) break;
+      if (reading_ == Reading::queries || inside_line || !trim(line).empty()) return true;
+    }
+    return false;
+  }
+
+  void separate_labels(std::string_view line, Record& record) const {
+    size_t copied = 0;
+    for (size_t at = line.find(kLabelPrefix); at != std::string_view::npos;
+         at = line.find(kLabelPrefix, std::max(copied, at + 1))) {
+      if (at > 0 && !is_ascii_space(line[at - 1])) continue;
+      record.text += line.substr(copied, at - copied);
+      std::string_view rest = line.substr(at);
+      const std::string_view label = take_word(rest).substr(kLabelPrefix.size());
+      if (reading_ == Reading::labelled && !label.empty()) record.labels.emplace_back(label);
+      copied = line.size() - trim(rest).size();
+    }
+    record.text += line.substr(copied);
+    while (!record.text.empty() && is_ascii_space(record.text.back())) record.text.pop_back();
+  }
+
+  LineReader& lines_;
+  Reading reading_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, Reading reading) {
+  return std::make_unique<TextParser>(lines, reading);
+}
+
+}  // namespace wordkiln

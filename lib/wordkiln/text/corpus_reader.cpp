@@ -1,0 +1,189 @@
+#include "wordkiln/text/corpus_reader.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "wordkiln/base/random.h"
+#include "wordkiln/text/token_stream.h"
+
+namespace wordkiln {
+namespace {
+
+// Counting is exact until it has met this many distinct words, or twice `max_vocab`.
+constexpr size_t kLeastCapacity = 1'000'000;
+
+struct Totals {
+  uint64_t tokens = 0;
+  uint64_t records = 0;
+  uint64_t hash = 0;
+};
+
+Totals add_up(const TokenStream& stream, const Share& share) {
+  std::vector<Segment> segments = share.gather(stream.segments);
+  std::sort(segments.begin(), segments.end(),
+            [](const Segment& a, const Segment& b) { return a.batch < b.batch; });
+  Totals totals;
+  SequenceHash hash;
+  for (const Segment& segment : segments) {
+    totals.tokens += segment.tokens_read;
+    totals.records += segment.records_read;
+    hash.add(segment.hash);
+  }
+  totals.hash = Random::mix(hash.value);
+  return totals;
+}
+
+Vocabulary merge_counts(const Vocabulary& own, const Share& share) {
+  struct Entry {
+    uint64_t size;
+    uint64_t count;
+  };
+  std::vector<Entry> entries;
+  std::vector<char> bytes;
+  for (size_t id = 0; id < own.size(); ++id) {
+    entries.push_back({own[id].size(), own.counts()[id]});
+    bytes.insert(bytes.end(), own[id].begin(), own[id].end());
+  }
+  bytes = share.gather(bytes);
+  Vocabulary merged;
+  const char* word = bytes.data();
+  for (const Entry entry : share.gather(entries)) {
+    merged.add({word, entry.size}, entry.count);
+    word += entry.size;
+  }
+  return merged;
+}
+
+struct CountedWord {
+  std::string_view word;
+  uint64_t count;
+
+  bool operator<(const CountedWord& other) const {
+    return count != other.count ? count > other.count : word < other.word;
+  }
+};
+
+uint64_t count_of(const Vocabulary& words, std::string_view word) {
+  const uint32_t id = words.find(word);
+  return id == Vocabulary::kAbsent ? 0 : words.counts()[id];
+}
+
+// The words that the vocabulary will have, apart from the end of a record and the unknown word.
+std::vector<CountedWord> select_words(const Vocabulary& seen, const Options& options,
+                                      const CorpusSettings& settings) {
+  const auto is_special = [&](std::string_view word) {
+    return word == settings.unknown_word || word == settings.end_word;
+  };
+  const size_t specials = !settings.unknown_word.empty() + !settings.end_word.empty();
+  std::vector<CountedWord> chosen;
+  for (size_t id = 0; id < seen.size(); ++id) {
+    const uint64_t count = seen.counts()[id];
+    if (count >= options.min_count && !is_special(seen[id])) chosen.push_back({seen[id], count});
+  }
+  std::sort(chosen.begin(), chosen.end());
+  chosen.resize(std::min(chosen.size(), std::max(options.max_vocab, specials + 1) - specials));
+  if (settings.kept_words == nullptr) return chosen;
+
+  const Vocabulary& kept = *settings.kept_words;
+  std::erase_if(chosen,
+                [&](CountedWord item) { return kept.find(item.word) != Vocabulary::kAbsent; });
+  for (size_t id = 0; id < kept.size(); ++id) {
+    if (!is_special(kept[id])) chosen.push_back({kept[id], count_of(seen, kept[id])});
+  }
+  return chosen;
+}
+
+Vocabulary choose_vocabulary(const Vocabulary& seen, const Totals& totals, const Options& options,
+                             const CorpusSettings& settings, const std::string& name) {
+  std::vector<CountedWord> chosen = select_words(seen, options, settings);
+  uint64_t known = 0;
+  for (const CountedWord& item : chosen) known += item.count;
+  if (known == 0) {
+    throw Error(
+        "{}: no word reaches min_count {}: read {} words, {} distinct, of which the commonest has "
+        "count {}; lower --min-count or give more text",
+        name, options.min_count, totals.tokens, seen.size(),
+        *std::max_element(seen.counts().begin(), seen.counts().end()));
+  }
+  if (!settings.end_word.empty()) {
+    const uint64_t written_out = count_of(seen, settings.end_word);
+    chosen.push_back({settings.end_word, totals.records + written_out});
+    known += written_out;
+  }
+  if (!settings.unknown_word.empty()) {
+    chosen.push_back({settings.unknown_word, totals.tokens - known});
+  }
+  if (!std::is_sorted(chosen.begin(), chosen.end())) std::sort(chosen.begin(), chosen.end());
+  Vocabulary words;
+  for (const CountedWord& item : chosen) words.add(item.word, item.count);
+  return words;
+}
+
+// Turns the counter's handles into ids of `words`.
+void resolve_handles(TokenStream& stream, const WordCounter& counter, const Vocabulary& words,
+                     uint32_t unknown_id) {
+  const std::vector<uint32_t> ids = counter.ids_of_handles(words, unknown_id);
+  stream.rewrite([&](std::span<const uint32_t> from, uint64_t position, uint32_t* to) {
+    size_t size = 0;
+    for (const uint32_t handle : from) {
+      if (handle == Corpus::kRecordEnd) {
+        to[size++] = handle;
+      } else {
+        to[size] = counter.is_stale(handle, position) ? unknown_id : ids[handle];
+        size += to[size] != Vocabulary::kAbsent ? 1 : 0;
+      }
+    }
+    return size;
+  });
+}
+
+}  // namespace
+
+CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
+                          Progress& progress) {
+  const Share& share = settings.share;
+  RecordStream records(options.input, options.reading, Reading::corpus, progress);
+  const size_t capacity =
+      std::max(2 * std::min<size_t>(options.max_vocab, INT32_MAX), kLeastCapacity);
+  WordCounter counter(capacity, settings.kept_words);
+  TokenStream stream = scan_records(records, options, share, counter, progress);
+  const Totals totals = add_up(stream, share);
+  if (totals.tokens == 0) {
+    throw Error("{}: the input is empty: read 0 words; give a file with text in it",
+                records.name());
+  }
+
+  const Vocabulary merged = share.count > 1 ? merge_counts(counter.words(), share) : Vocabulary();
+  const Vocabulary& seen = share.count > 1 ? merged : counter.words();
+  CountedCorpus result{choose_vocabulary(seen, totals, options, settings, records.name()), {}};
+  resolve_handles(stream, counter, result.words,
+                  settings.unknown_word.empty() ? Vocabulary::kAbsent
+                                                : result.words.find(settings.unknown_word));
+  result.corpus = cut_into_chunks(std::move(stream), share);
+  result.corpus.hash = totals.hash;
+
+  if (counter.has_forgotten()) {
+    progress.warn(fmt::format(
+        "the input has over {} distinct words, so rare ones were undercounted; --max-vocab sets "
+        "that bound",
+        capacity));
+  }
+  progress.note(fmt::format("read {} words in {} records; the vocabulary has {} of {} distinct",
+                            totals.tokens, totals.records, result.words.size(), seen.size()));
+  return result;
+}
+
+Corpus encode_corpus(std::span<const std::string> inputs, const Options& options,
+                     const Vocabulary& words, uint32_t unknown_id, Progress& progress) {
+  const Share alone;
+  RecordStream records(inputs, options.reading, Reading::corpus, progress);
+  WordCounter counter(kLeastCapacity, &words);
+  TokenStream stream = scan_records(records, options, alone, counter, progress);
+  const uint64_t hash = add_up(stream, alone).hash;
+  resolve_handles(stream, counter, words, unknown_id);
+  Corpus corpus = cut_into_chunks(std::move(stream), alone);
+  corpus.hash = hash;
+  return corpus;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,234 @@
+#include <xxhash.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "wordkiln/base/threads.h"
+#include "wordkiln/io/line_reader.h"
+#include "wordkiln/text/token_stream.h"
+#include "wordkiln/text/tokenizer.h"
+
+namespace wordkiln {
+namespace {
+
+// Small enough that a batch's own vocabulary stays in a core's cache.
+constexpr size_t kBatchBytes = kMebibyte;
+constexpr size_t kBatchParts = size_t{1} << 16;
+// Reading and merging are serial, so more threads would only wait.
+constexpr size_t kMostThreads = 12;
+
+// Consecutive records of the input.
+struct Batch {
+  struct Part {
+    uint32_t size;
+    bool is_token;  // rather than text to split
+    bool ends_record;
+    uint32_t file;
+    uint64_t line;
+  };
+
+  uint64_t index = 0;
+  uint64_t turn = 0;  // its place among the batches of this process
+  bool starts_inside_record = false;
+  std::string bytes;
+  std::vector<Part> parts;
+  std::vector<std::string> files;
+
+  bool is_full() const { return bytes.size() >= kBatchBytes || parts.size() >= kBatchParts; }
+
+  void add(const Record& record, const RecordReader& reader) {
+    const std::string& file = reader.lines().name();
+    if (files.empty() || files.back() != file) files.push_back(file);
+    add_part(record.text, false, record.line);
+    for (const std::string& token : record.tokens) add_part(token, true, record.line);
+    parts.back().ends_record = !reader.continued();
+  }
+
+  void add_part(std::string_view text, bool is_token, uint64_t line) {
+    bytes += text;
+    parts.push_back({static_cast<uint32_t>(text.size()), is_token, false,
+                     static_cast<uint32_t>(files.size() - 1), line});
+  }
+};
+
+// A batch as ids of a vocabulary of its own.
+struct EncodedBatch {
+  Vocabulary words;
+  std::vector<uint32_t> ids;
+  Segment segment;
+  uint64_t skipped_tokens = 0;
+};
+
+class BatchEncoder {
+ public:
+  explicit BatchEncoder(const Options& options)
+      : tokenizer_(options.tokenizer), bad_records_(options.reading.bad_records) {}
+
+  const EncodedBatch& encode(const Batch& batch) {
+    result_.words = {};
+    result_.ids.clear();
+    result_.segment = {.batch = batch.index};
+    result_.skipped_tokens = 0;
+    std::string_view bytes = batch.bytes;
+    bool record_has_words = batch.starts_inside_record;
+    for (const Batch::Part& part : batch.parts) {
+      const std::string_view text = bytes.substr(0, part.size);
+      bytes.remove_prefix(part.size);
+      const size_t before = result_.ids.size();
+      for (const auto token : part.is_token ? std::span(&text, 1) : tokenizer_.split(text)) {
+        if (token.size() <= kLongestToken) {
+          result_.ids.push_back(result_.words.add(token));
+        } else {
+          reject(token, batch.files[part.file], part.line);
+        }
+      }
+      record_has_words |= result_.ids.size() > before;
+      if (part.ends_record && std::exchange(record_has_words, false)) {
+        result_.ids.push_back(Corpus::kRecordEnd);
+        ++result_.segment.records_read;
+      }
+    }
+    summarise();
+    return result_;
+  }
+
+ private:
+  void reject(std::string_view token, const std::string& file, uint64_t line) {
+    ++result_.skipped_tokens;
+    if (bad_records_ == BadRecords::skip) return;
+    throw Error(
+        "{}:{}: the token {} is longer than the limit of {} MiB; split it, or pass --bad-records "
+        "skip",
+        file, line, quote(token), kLongestToken / kMebibyte);
+  }
+
+  void summarise() {
+    hashes_.resize(result_.words.size());
+    for (size_t id = 0; id < hashes_.size(); ++id) {
+      hashes_[id] = XXH3_64bits(result_.words[id].data(), result_.words[id].size());
+    }
+    SequenceHash hash;
+    for (const uint32_t id : result_.ids) hash.add(id == Corpus::kRecordEnd ? 1 : hashes_[id]);
+    Segment& segment = result_.segment;
+    segment.hash = hash;
+    segment.size = result_.ids.size();
+    segment.tokens_read = segment.size - segment.records_read;
+  }
+
+  Tokenizer tokenizer_;
+  BadRecords bad_records_;
+  EncodedBatch result_;
+  std::vector<uint64_t> hashes_;
+};
+
+// Threads take turns to read a batch, tokenise it alone, and merge it in input order. That order is
+// what makes the result the same for any number of them.
+class Scanner {
+ public:
+  Scanner(RecordStream& records, const Options& options, const Share& share, WordCounter& counter,
+          Progress& progress)
+      : records_(records),
+        options_(options),
+        share_(share),
+        counter_(counter),
+        progress_(progress),
+        stream_{SpillArray<uint32_t>(options.temp_dir), {}} {}
+
+  TokenStream run() {
+    run_threads(std::min(thread_count(options_.threads), kMostThreads), [&](size_t) {
+      try {
+        work();
+      } catch (...) {
+        const std::scoped_lock lock(merge_mutex_);
+        failed_ = true;
+        merged_.notify_all();
+        throw;
+      }
+    });
+    if (skipped_tokens_ > 0) {
+      progress_.warn(fmt::format("{}: skipped {} tokens longer than the limit of {} MiB",
+                                 records_.name(), skipped_tokens_, kLongestToken / kMebibyte));
+    }
+    return std::move(stream_);
+  }
+
+ private:
+  void work() {
+    Batch batch;
+    BatchEncoder encoder(options_);
+    std::optional<double> fraction;
+    while (read_own(batch, fraction)) {
+      const EncodedBatch& encoded = encoder.encode(batch);
+      std::unique_lock lock(merge_mutex_);
+      merged_.wait(lock, [&] { return failed_ || stream_.segments.size() == batch.turn; });
+      if (failed_) return;
+      merge(encoded);
+      merged_.notify_all();
+      progress_.update({"reading", fraction, tokens_, "words"});
+      if (progress_.stop_requested()) throw Interrupted("stopped while reading the input");
+    }
+  }
+
+  bool read_own(Batch& batch, std::optional<double>& fraction) {
+    const std::scoped_lock lock(read_mutex_);
+    do {
+      if (!read_next(batch)) return false;
+    } while (batch.index % share_.count != share_.index);
+    batch.turn = batch.index / share_.count;
+    fraction = records_.fraction();
+    return true;
+  }
+
+  bool read_next(Batch& batch) {
+    batch.bytes.clear();
+    batch.parts.clear();
+    batch.files.clear();
+    batch.index = batches_++;
+    batch.starts_inside_record = inside_record_;
+    if (std::exchange(exhausted_, true)) return false;  // it stays so if reading throws
+    while (!batch.is_full() && records_.next(record_)) batch.add(record_, records_.reader());
+    if (batch.parts.empty()) return false;
+    exhausted_ = !batch.is_full();
+    inside_record_ = !batch.parts.back().ends_record;
+    return true;
+  }
+
+  void merge(const EncodedBatch& encoded) {
+    const auto handles = counter_.add(encoded.words, stream_.ids.size());
+    std::transform(encoded.ids.begin(), encoded.ids.end(),
+                   stream_.ids.extend(encoded.ids.size()).begin(),
+                   [&](uint32_t id) { return id == Corpus::kRecordEnd ? id : handles[id]; });
+    stream_.segments.push_back(encoded.segment);
+    tokens_ += encoded.segment.tokens_read;
+    skipped_tokens_ += encoded.skipped_tokens;
+  }
+
+  RecordStream& records_;
+  const Options& options_;
+  const Share& share_;
+  WordCounter& counter_;
+  Progress& progress_;
+
+  std::mutex read_mutex_;
+  Record record_;
+  uint64_t batches_ = 0;
+  bool inside_record_ = false;
+  bool exhausted_ = false;
+
+  std::mutex merge_mutex_;
+  std::condition_variable merged_;
+  TokenStream stream_;
+  uint64_t tokens_ = 0;
+  uint64_t skipped_tokens_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+TokenStream scan_records(RecordStream& records, const Options& options, const Share& share,
+                         WordCounter& counter, Progress& progress) {
+  return Scanner(records, options, share, counter, progress).run();
+}
+
+}  // namespace wordkiln

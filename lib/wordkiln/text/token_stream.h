@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "wordkiln/io/record_reader.h"
+#include "wordkiln/io/spill_array.h"
+#include "wordkiln/options/options.h"
+#include "wordkiln/text/corpus.h"
+#include "wordkiln/text/share.h"
+#include "wordkiln/text/word_counter.h"
+
+namespace wordkiln {
+
+// A polynomial hash of a sequence, which does not depend on how the sequence was cut into parts.
+struct SequenceHash {
+  static constexpr uint64_t kBase = 0x9E3779B97F4A7C15;
+
+  uint64_t value = 0;
+  uint64_t scale = 1;  // kBase to the power of the length
+
+  void add(uint64_t item) { add(SequenceHash{item, kBase}); }
+  void add(const SequenceHash& part) {
+    value = value * part.scale + part.value;
+    scale *= part.scale;
+  }
+};
+
+// What one batch of the input gave.
+struct Segment {
+  uint64_t batch = 0;  // its place in the whole input
+  uint64_t size = 0;   // its ids, with the records' ends
+  uint64_t tokens_read = 0;
+  uint64_t records_read = 0;
+  SequenceHash hash;
+};
+
+// A process's share of the input as ids, with Corpus::kRecordEnd after each record.
+struct TokenStream {
+  SpillArray<uint32_t> ids;
+  std::vector<Segment> segments;
+
+  // Replaces each segment's ids with fewer. `rewrite(from, position, to)` returns how many it
+  // wrote; `to` may be `from`, and `position` is where `from` was in the stream.
+  template <class Rewrite>
+  void rewrite(Rewrite rewrite) {
+    const auto all = ids.items();
+    size_t read = 0;
+    size_t written = 0;
+    for (Segment& segment : segments) {
+      const std::span<const uint32_t> from = all.subspan(read, segment.size);
+      segment.size = rewrite(from, read, all.data() + written);
+      read += from.size();
+      written += segment.size;
+    }
+    ids.truncate(written);
+  }
+};
+
+// Tokenises the records in parallel and counts their words. The ids are the counter's handles.
+TokenStream scan_records(RecordStream& records, const Options& options, const Share& share,
+                         WordCounter& counter, Progress& progress);
+
+// Drops the stream's empty records and cuts it into chunks. The cuts depend on the words alone.
+Corpus cut_into_chunks(TokenStream stream, const Share& share);
+
+}  // namespace wordkiln
