@@ -44,10 +44,11 @@ Vocabulary merge_counts(const Vocabulary& own, const Share& share) {
     entries.push_back({own[id].size(), own.counts()[id]});
     bytes.insert(bytes.end(), own[id].begin(), own[id].end());
   }
-  bytes = share.gather(bytes);
+  bytes = share.gather(std::move(bytes));
+  entries = share.gather(std::move(entries));
   Vocabulary merged;
   const char* word = bytes.data();
-  for (const Entry entry : share.gather(entries)) {
+  for (const Entry entry : entries) {
     merged.add({word, entry.size}, entry.count);
     word += entry.size;
   }

@@ -18,7 +18,7 @@ struct Share {
 
   // The plain values of all processes, in order of index.
   template <class T>
-  std::vector<T> gather(const std::vector<T>& own) const {
+  std::vector<T> gather(std::vector<T> own) const {
     if (count == 1) return own;
     std::string bytes(own.size() * sizeof(T), '\0');
     if (!own.empty()) std::memcpy(bytes.data(), own.data(), bytes.size());
