@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "wordkiln/base/error.h"
 #include "wordkiln/io/paths.h"
 
@@ -20,6 +22,26 @@ Descriptor Descriptor::open_input(const std::string& path) {
   if (struct stat status{}; fstat(file.number(), &status) == 0 && S_ISDIR(status.st_mode)) {
     throw Error("{}: is a directory; name a file", input_name(path));
   }
+  return file;
+}
+
+std::string temp_directory(std::string temp_dir) {
+  if (!temp_dir.empty()) return temp_dir;
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";  // /tmp is often in memory
+}
+
+Descriptor Descriptor::open_unnamed(const std::string& temp_dir) {
+  const std::string directory = temp_directory(temp_dir);
+  Descriptor file(open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (file) return file;
+  std::string name = directory + "/wordkiln-XXXXXX";  // NFS has no O_TMPFILE
+  file = Descriptor(mkostemp(name.data(), O_CLOEXEC));
+  if (!file) {
+    throw Error("{}: cannot create a temporary file: {}; choose another --temp-dir",
+                printable(directory), system_message());
+  }
+  unlink(name.c_str());
   return file;
 }
 

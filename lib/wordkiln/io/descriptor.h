@@ -5,6 +5,9 @@
 
 namespace wordkiln {
 
+// `temp_dir`, or if that is empty $TMPDIR, or else /var/tmp.
+std::string temp_directory(std::string temp_dir);
+
 // Owns a file descriptor.
 class Descriptor {
  public:
@@ -19,6 +22,8 @@ class Descriptor {
 
   // Opens a file, a pipe or `-` for reading. Throws Error.
   static Descriptor open_input(const std::string& path);
+  // Creates a file with no name, which not even a kill leaves behind. Throws Error.
+  static Descriptor open_unnamed(const std::string& temp_dir);
 
   int number() const { return number_; }
   // Whether it is an ordinary file, rather than a pipe or a device.

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <new>
 
 #include "wordkiln/base/error.h"
@@ -18,24 +17,6 @@ namespace {
 constexpr size_t kGranule = size_t{1} << 16;  // a whole number of pages on every platform
 constexpr size_t kLargestStep = 64 * kMebibyte;
 
-std::string default_temp_dir() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";  // /tmp is often in memory
-}
-
-Descriptor open_unnamed(const std::string& directory) {
-  Descriptor file(open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
-  if (file) return file;
-  std::string name = directory + "/wordkiln-XXXXXX";  // NFS has no O_TMPFILE
-  file = Descriptor(mkostemp(name.data(), O_CLOEXEC));
-  if (!file) {
-    throw Error("{}: cannot create a temporary file: {}; choose another --temp-dir",
-                printable(directory), system_message());
-  }
-  unlink(name.c_str());
-  return file;
-}
-
 char* mapped(void* memory) {
   if (memory == MAP_FAILED) throw std::bad_alloc();
   return static_cast<char*>(memory);
@@ -44,7 +25,7 @@ char* mapped(void* memory) {
 }  // namespace
 
 SpillBuffer::SpillBuffer(std::string temp_dir, size_t memory_limit)
-    : temp_dir_(temp_dir.empty() ? default_temp_dir() : std::move(temp_dir)),
+    : temp_dir_(temp_directory(std::move(temp_dir))),
       memory_limit_(std::min<uint64_t>(memory_limit, usable_memory() / 4)) {}
 
 SpillBuffer::SpillBuffer(SpillBuffer&& other) noexcept : memory_limit_(other.memory_limit_) {
@@ -81,7 +62,7 @@ void SpillBuffer::grow(size_t size) {
 }
 
 void SpillBuffer::move_to_file(size_t capacity) {
-  Descriptor file = open_unnamed(temp_dir_);
+  Descriptor file = Descriptor::open_unnamed(temp_dir_);
   reserve_disk(file, 0, capacity);
   char* data =
       mapped(mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0));
