@@ -18,11 +18,31 @@ constexpr size_t kLongestPath = 4096;
 // Python writes NaN for a missing value.
 bool is_missing(std::string_view token) { return token == "null" || token == "NaN"; }
 
+// JSON's grammar for a number, whatever its size.
+bool is_number(std::string_view token) {
+  const auto take = [&](std::string_view one_of) {
+    const bool found = !token.empty() && one_of.find(token.front()) != std::string_view::npos;
+    if (found) token.remove_prefix(1);
+    return found;
+  };
+  const auto take_digits = [&] {
+    const size_t size = token.size();
+    while (!token.empty() && token.front() >= '0' && token.front() <= '9') token.remove_prefix(1);
+    return token.size() < size;
+  };
+  take("-");
+  if (!take("0") && !take_digits()) return false;
+  if (take(".") && !take_digits()) return false;
+  if (take("eE")) {
+    take("+-");
+    if (!take_digits()) return false;
+  }
+  return token.empty();
+}
+
 bool is_literal(std::string_view token) {
-  double ignored = 0;
-  const char* end = token.data() + token.size();
-  return token == "true" || token == "false" ||
-         (!token.empty() && std::from_chars(token.data(), end, ignored).ptr == end);
+  return is_number(token) || token == "true" || token == "false" || token == "Infinity" ||
+         token == "-Infinity";
 }
 
 }  // namespace
@@ -84,6 +104,7 @@ class JsonObject::Walker {
     Field& field = add_field(Kind::scalar);
     add_scalar(value, field.values);
     if (field.values.empty()) field.kind = Kind::null;
+    field.is_number = first != '"' && !field.values.empty() && is_number(field.values.front());
   }
 
   void walk_list(json::array list, size_t depth) {

@@ -16,6 +16,7 @@ class JsonObject {
   struct Field {
     std::string path;
     Kind kind = Kind::null;
+    bool is_number = false;  // a scalar that is valid JSON without quotes
     // Strings without their quotes and escapes; numbers and booleans as written.
     std::vector<std::string_view> values;
   };

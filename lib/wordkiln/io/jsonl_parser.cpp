@@ -112,6 +112,7 @@ class JsonlParser final : public RecordParser {
     if (field != nullptr && field->kind == Kind::null) return {};
     if (field == nullptr || field->kind != Kind::scalar) return wrong_kind(*fields_.id, "an id");
     record.id = field->values.front();
+    record.id_is_number = field->is_number;
     return {};
   }
 

@@ -29,6 +29,7 @@ void clear(Record& record) {
   record.features.clear();
   record.labels.clear();
   record.id.clear();
+  record.id_is_number = false;
   record.weight = 1;
 }
 
