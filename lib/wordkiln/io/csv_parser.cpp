@@ -83,8 +83,9 @@ class CsvParser final : public RecordParser {
 
   // Splits the next row into `row_`. Returns what is wrong with it, or nothing.
   std::string read_row() {
-    State state = row_.start(take_line());
-    if (state == State::open) state = read_quoted_lines();
+    const std::string_view line = take_line();
+    State state = row_.start(line);
+    if (state == State::open) state = read_quoted_lines(is_whole_tab_row(line));
     if (state == State::complete && fits()) return {};
     std::string problem = describe(state);
     const std::string_view first_line = rewind_to_first_line();
@@ -95,25 +96,23 @@ class CsvParser final : public RecordParser {
     return problem;
   }
 
-  State read_quoted_lines() {
+  // Where the first line and a later one are each a whole row, the quote was a plain character.
+  State read_quoted_lines(bool first_is_whole) {
     const uint64_t skipped = lines_.skipped();
     State state = State::open;
     while (state == State::open && row_.cells().size() <= layout_.width &&
            read_ - row_begin_ <= kLongestRecord) {
       if (read_ == held_.size() && (!hold_line() || lines_.skipped() != skipped)) break;
       const std::string_view line = take_line();
-      if (starts_its_own_row(line)) break;
+      if (first_is_whole && is_whole_tab_row(line)) break;
       state = row_.resume(line);
     }
     return state;
   }
 
-  // In tab-separated data, a tab that would be inside a cell of several lines shows that the
-  // opening quote was an ordinary character.
-  bool starts_its_own_row(std::string_view line) const {
-    if (layout_.delimiter != '\t') return false;
+  bool is_whole_tab_row(std::string_view line) const {
     const size_t tabs = std::count(line.begin(), line.end(), '\t');
-    return line.find('\t') < line.find('"') && tabs + 1 >= layout_.width;
+    return layout_.delimiter == '\t' && tabs + 1 >= layout_.width;
   }
 
   bool fits() const {

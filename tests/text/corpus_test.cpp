@@ -1,0 +1,233 @@
+#include <doctest/doctest.h>
+
+#include <barrier>
+
+#include "tests/support/messages.h"
+#include "tests/support/temp_dir.h"
+#include "wordkiln/base/random.h"
+#include "wordkiln/base/threads.h"
+#include "wordkiln/io/limits.h"
+#include "wordkiln/text/corpus_reader.h"
+#include "wordkiln/text/tokenizer.h"
+#include "wordkiln/text/word_counter.h"
+
+namespace wordkiln {
+namespace {
+
+std::string tokens_of(TokenizerKind kind, std::string_view text) {
+  Tokenizer tokenizer(kind);
+  std::string joined;
+  for (const std::string_view token : tokenizer.split(text)) joined.append(token) += '|';
+  return joined;
+}
+
+CountedCorpus read(std::string_view bytes, Options options, const CorpusSettings& settings = {}) {
+  const TempDir dir;
+  Progress silent;
+  options.input = {dir.write("corpus", bytes)};
+  return read_corpus(options, settings, silent);
+}
+
+std::string show(const Vocabulary& words) {
+  std::string text;
+  for (size_t id = 0; id < words.size(); ++id) {
+    text += fmt::format("{}:{} ", words[id], words.counts()[id]);
+  }
+  return text;
+}
+
+std::string show(std::span<const uint32_t> ids, const Vocabulary& words) {
+  std::string text;
+  for (const uint32_t id : ids) {
+    if (id == Corpus::kRecordEnd) {
+      text += '\n';
+    } else {
+      text.append(words[id]) += ' ';
+    }
+  }
+  return text;
+}
+
+std::string show(const CountedCorpus& read) { return show(read.corpus.ids, read.words); }
+
+// About 3 MB: short records around one that is longer than a batch.
+const std::string& sample_text() {
+  static const std::string text = [] {
+    Random random(1);
+    std::string made;
+    for (size_t word = 0; word < 260'000; ++word) {
+      made += fmt::format("word{:07} ", random.below(1 + random.below(3000)));
+      if ((word < 50'000 || word > 170'000) && random.below(20) == 0) made += '\n';
+    }
+    return made + "last \n";
+  }();
+  return text;
+}
+
+TEST_CASE("every Unicode space separates tokens, and nothing else does under whitespace") {
+  for (const auto kind : {TokenizerKind::whitespace, TokenizerKind::words}) {
+    CHECK(tokens_of(kind, " 10\u00a0kg\t5\u2009m\u3000x\u2028y\xC2\x85 ") == "10|kg|5|m|x|y|");
+  }
+  CHECK(tokens_of(TokenizerKind::whitespace, "Don't, 語語 a-very-long-Word… x\xE9") ==
+        "Don't,|語語|a-very-long-Word…|x\xE9|");
+}
+
+TEST_CASE("the words tokenizer folds case and splits off punctuation") {
+  const auto words = [](std::string_view text) { return tokens_of(TokenizerKind::words, text); };
+  CHECK(words("GOOD Morning, (new_york)!") == "good|morning|,|(|new_york|)|!|");
+  CHECK(words("Don’t pay $1,000.50 'now'.") == "don't|pay|$|1,000.50|'|now|'|.|");
+  CHECK(words("Straße CAFE\u0301 Ｗｉｄｅ co\u00adop ΣΟΦΟΣ") == "strasse|café|wide|coop|σοφοσ|");
+  CHECK(words("我爱NLP。コーヒーを飲む") == "我|爱|nlp|。|コーヒー|を|飲|む|");
+  CHECK(words("हिन्दी 한국어 ok👍👍") == "हिन्दी|한국어|ok|👍|👍|");
+  CHECK(words("A\xE9 b") == "a\xE9|b|");
+  CHECK(Tokenizer(TokenizerKind::words).normalize("CAFÉ") == "café");
+  CHECK(Tokenizer(TokenizerKind::whitespace).normalize("CAFÉ") == "CAFÉ");
+}
+
+TEST_CASE("words are counted exactly and ordered by count, then by their bytes") {
+  const auto counted = read("b b b b b a a a\n\nc c c c\na a a", {});
+  CHECK(show(counted.words) == "a:6 b:5 ");
+  CHECK(show(counted) == "b b b b b a a a \na a a \n");
+  CHECK(show(read("z y x y z", {.min_count = 1, .max_vocab = 2}).words) == "y:2 z:2 ");
+
+  std::string stem;
+  for (int i = 0; i < 39; ++i) stem += "語";
+  CHECK(read(stem + "語 " + stem + "本", {.min_count = 1}).words.size() == 2);
+}
+
+TEST_CASE("missing, empty and too rare input are three different errors") {
+  Progress silent;
+  CHECK_MENTIONS(error_of([&] { read_corpus({.input = {"no-such-file"}}, {}, silent); }),
+                 "no-such-file: cannot open");
+  CHECK_MENTIONS(error_of([] { read(" \n\n", {}); }), "is empty: read 0 words");
+  CHECK_MENTIONS(error_of([] { read("oak elm\n", {}); }), "min_count 5: read 2 words, 2 distinct");
+}
+
+TEST_CASE("unknown words may be mapped, and the ends of records counted") {
+  const CorpusSettings settings{.unknown_word = "<unk>", .end_word = "</s>"};
+  const auto counted = read("a a a a x\n<unk>\ny </s>\n", {.min_count = 2}, settings);
+  CHECK(show(counted.words) == "</s>:4 a:4 <unk>:3 ");
+  CHECK(show(counted) == "a a a a <unk> \n<unk> \n<unk> </s> \n");
+
+  const TempDir dir;
+  Progress silent;
+  const std::vector files{dir.write("valid", "q\nq a\n")};
+  const auto encoded = [&](uint32_t unknown) {
+    return show(encode_corpus(files, {}, counted.words, unknown, silent).ids, counted.words);
+  };
+  CHECK(encoded(2) == "<unk> \n<unk> a \n");
+  CHECK(encoded(Vocabulary::kAbsent) == "a \n");
+}
+
+TEST_CASE("the words of an old model are kept whatever their count") {
+  Vocabulary old;
+  old.add("oak", 9);
+  old.add("elm", 9);
+  CHECK(show(read("oak ash ash yew", {.min_count = 2}, {.kept_words = &old}).words) ==
+        "ash:2 oak:1 elm:0 ");
+}
+
+TEST_CASE("a table's text and a JSON list are corpora too") {
+  CHECK(show(read("id,text\n1,\"A\nb\"\n", {.min_count = 1})) == "A b \n");
+  const auto listed = read("{\"items\":[\"New York\",7]}\n{\"items\":[]}\n",
+                           {.tokenizer = TokenizerKind::words, .min_count = 1});
+  CHECK(show(listed.words) == "7:1 New York:1 ");
+}
+
+TEST_CASE("a token past the limit is refused, or skipped and counted") {
+  const std::string bytes = "a\nb " + std::string(kLongestToken + 1, 'x') + " c\n";
+  CHECK_MENTIONS(error_of([&] { read(bytes, {}); }), "corpus:2: the token 'xxx");
+  CHECK(show(read(bytes, {.reading = {.bad_records = BadRecords::skip}, .min_count = 1})) ==
+        "a \nb c \n");
+}
+
+TEST_CASE("the corpus is the same for any threads, files and line endings") {
+  const std::string& text = sample_text();
+  const auto one = read(text, {.min_count = 1, .threads = 1});
+  CHECK(show(one) == text);
+  uint64_t position = 0;
+  for (const Corpus::Chunk& chunk : one.corpus.chunks) {
+    const auto ids = one.corpus.ids.subspan(chunk.begin, chunk.end - chunk.begin);
+    CHECK(std::exchange(position, chunk.end) == chunk.begin);
+    CHECK(chunk.words == ids.size() - std::count(ids.begin(), ids.end(), Corpus::kRecordEnd));
+    CHECK(chunk.words == one.corpus.all_chunk_words[chunk.index]);
+    CHECK(chunk.words <= 16'000);
+    const bool in_long_record = chunk.end > 50'000 && chunk.end < 175'000;
+    CHECK((ids.back() == Corpus::kRecordEnd || in_long_record));
+  }
+  CHECK(position == one.corpus.ids.size());
+
+  const TempDir dir;
+  const size_t cut = text.find('\n', 300'000);
+  dir.write("1", "\uFEFF" + text.substr(0, cut));
+  dir.write("2", std::string(70'000, ' ') + "\r\n" + text.substr(cut));
+  Progress silent;
+  const auto many = read_corpus({.input = {dir.path()}, .min_count = 1, .threads = 5}, {}, silent);
+  CHECK(show(many.words) == show(one.words));
+  CHECK(show(many) == text);
+  CHECK(many.corpus.all_chunk_words == one.corpus.all_chunk_words);
+  CHECK(many.corpus.hash == one.corpus.hash);
+  CHECK(read("a b\n", {.min_count = 1}).corpus.hash !=
+        read("a\nb\n", {.min_count = 1}).corpus.hash);
+}
+
+TEST_CASE("processes that share the input agree on its words and chunks, and each has a part") {
+  constexpr size_t kProcesses = 3;
+  const Options options{.min_count = 30, .threads = 2};
+  const auto whole = read(sample_text(), options);
+  std::vector<CountedCorpus> parts(kProcesses);
+  std::vector<std::string> posted(kProcesses);
+  std::barrier meeting(kProcesses);
+  run_threads(kProcesses, [&](size_t index) {
+    const auto exchange = [&](const std::string& bytes) {
+      posted[index] = bytes;
+      meeting.arrive_and_wait();
+      auto all = posted;
+      meeting.arrive_and_wait();
+      return all;
+    };
+    parts[index] = read(sample_text(), options, {.share = {index, kProcesses, exchange}});
+  });
+  std::vector<uint64_t> chunk_words(whole.corpus.chunks.size());
+  for (const CountedCorpus& part : parts) {
+    CHECK(show(part.words) == show(whole.words));
+    CHECK(part.corpus.hash == whole.corpus.hash);
+    CHECK(part.corpus.all_chunk_words == whole.corpus.all_chunk_words);
+    CHECK(part.corpus.ids.size() < whole.corpus.ids.size());
+    for (const auto& chunk : part.corpus.chunks) chunk_words.at(chunk.index) += chunk.words;
+  }
+  CHECK(chunk_words == whole.corpus.all_chunk_words);
+}
+
+TEST_CASE("a full counter forgets rare words and never mistakes one word for another") {
+  Vocabulary kept;
+  kept.add("kept");
+  WordCounter counter(100, &kept);
+  Random random(2);
+  std::vector<std::pair<std::string, uint32_t>> stream;
+  for (int round = 0; round < 100; ++round) {
+    Vocabulary batch;
+    batch.add(round == 0 ? "kept" : "common");
+    for (int i = 0; i < 20; ++i) batch.add(std::to_string(random.below(500)));
+    const auto handles = counter.add(batch, stream.size());
+    for (size_t id = 0; id < batch.size(); ++id) {
+      stream.insert(stream.end(), batch.counts()[id], {std::string(batch[id]), handles[id]});
+    }
+    CHECK(counter.words().size() <= 122);
+  }
+  const Vocabulary& words = counter.words();
+  const auto ids = counter.ids_of_handles(words, Vocabulary::kAbsent);
+  std::vector<uint64_t> counts(words.size());
+  for (size_t at = 0; at < stream.size(); ++at) {
+    const auto& [word, handle] = stream[at];
+    if (counter.is_stale(handle, at) || ids[handle] == Vocabulary::kAbsent) continue;
+    CHECK(words[ids[handle]] == word);
+    ++counts[ids[handle]];
+  }
+  CHECK(counts == std::vector(words.counts().begin(), words.counts().end()));
+  CHECK(counts.at(words.find("common")) == 99);
+  CHECK(counts.at(words.find("kept")) == 1);
+}
+
+}  // namespace
+}  // namespace wordkiln
