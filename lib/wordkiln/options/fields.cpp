@@ -84,6 +84,10 @@ OptionField lengths(Member<LengthRange> member) {
   });
 }
 
+OptionField lengths_or_auto(Member<LengthRange> member) {
+  return with_auto(lengths(member), member, kAutoLengths);
+}
+
 OptionField interval(Member<Interval> member) {
   return single(member, "TIME", "such as 30s, 10m or 1epoch, or 0", parse_interval,
                 [](Interval every) {

@@ -33,6 +33,7 @@ OptionField real(Member<double> member, double min, double max);
 OptionField real_or_auto(Member<double> member, double min, double max);
 OptionField toggle(Member<bool> member);
 OptionField lengths(Member<LengthRange> member);
+OptionField lengths_or_auto(Member<LengthRange> member);
 OptionField interval(Member<Interval> member);
 OptionField text(Member<std::string> member, std::string placeholder);
 OptionField texts(Member<std::vector<std::string>> member, std::string placeholder);

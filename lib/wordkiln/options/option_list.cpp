@@ -16,6 +16,9 @@ constexpr std::string_view kModelNames[] = {"skipgram", "cbow", "classifier", "l
 constexpr std::string_view kLossNames[] = {
     "auto", "negative_sampling", "hsigmoid", "sampled_softmax", "softmax", "one_vs_all"};
 constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
+constexpr std::string_view kHeadNames[] = {"auto", "linear", "low_rank"};
+constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hinge"};
+constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words"};
 constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
@@ -57,6 +60,13 @@ std::vector<Option> make_list() {
      "How the output is scored in training."},
     {"tree", model, choice_or_path(&Options::tree, kTreeNames),
      "The tree that gives each class its path.", kEveryKind, set_of(hsigmoid)},
+    {"head", model, choice(&Options::head, kHeadNames),
+     "A weight for each feature and label (linear), or a vector of dim for each (low_rank).",
+     set_of(classifier)},
+    {"binary_loss", model, choice(&Options::binary_loss, kBinaryLossNames),
+     "The loss of each yes-or-no decision.", set_of(classifier), set_of(one_vs_all, hsigmoid)},
+    {"class_weight", model, choice(&Options::class_weight, kClassWeightNames),
+     "With balanced, every label weighs the same in training.", set_of(classifier)},
     {"dim", model, count_or_auto(&Options::dim, 1, 65'536),
      "The length of a vector."},
     {"window", model, count_or_all(&Options::window, 1, 10'000),
@@ -71,7 +81,15 @@ std::vector<Option> make_list() {
     {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
      "Whether to take tokens as given, or to find lower-case words in raw prose."},
     {"min_count", vocabulary, count(&Options::min_count, 0),
-     "Words that occur less often are left out."},
+     "Words that occur less often are left out; for a classifier, features in fewer records."},
+    {"min_label_count", vocabulary, count(&Options::min_label_count, 0),
+     "Labels that occur less often are left out.", set_of(classifier)},
+    {"char_ngrams", vocabulary, lengths_or_auto(&Options::char_ngrams),
+     "The lengths of the character n-grams that are taken from each word.", set_of(classifier)},
+    {"word_ngrams", vocabulary, count_or_auto(&Options::word_ngrams, 1, 16),
+     "The longest run of words that is a feature.", set_of(classifier)},
+    {"max_features", vocabulary, count_or_auto(&Options::max_features, 1, 1'000'000'000),
+     "Keep at most this many features, the most frequent.", set_of(classifier)},
     {"max_vocab", vocabulary, count(&Options::max_vocab, 1, 2'000'000'000),
      "Keep at most this many words, the most frequent.", kEmbeddings | set_of(lm)},
     {"subsample", vocabulary, real(&Options::subsample, 0, 1),
@@ -86,6 +104,8 @@ std::vector<Option> make_list() {
      "L1 decay, which drives weights to exactly 0."},
     {"l2", training, real_or_auto(&Options::l2, 0, kUnbounded),
      "L2 decay, which keeps weights small."},
+    {"dropout", training, real_or_auto(&Options::dropout, 0, 0.95),
+     "The chance that a feature is hidden each time that a record is trained.", set_of(classifier)},
     {"seed", training, count(&Options::seed, 0),
      "Seeds the starting weights and all sampling."},
     {"init", training, path(&Options::init),
@@ -158,6 +178,8 @@ const Option& find_option(std::string_view key) {
 
 std::string_view name_of(ModelKind model) { return kModelNames[static_cast<size_t>(model)]; }
 std::string_view name_of(LossKind loss) { return kLossNames[static_cast<size_t>(loss)]; }
+std::string_view name_of(HeadKind head) { return kHeadNames[static_cast<size_t>(head)]; }
+std::string_view name_of(BinaryLoss term) { return kBinaryLossNames[static_cast<size_t>(term)]; }
 std::string_view name_of(TokenizerKind tokenizer) {
   return kTokenizerNames[static_cast<size_t>(tokenizer)];
 }

@@ -64,6 +64,8 @@ const Option& find_option(std::string_view key);
 
 std::string_view name_of(ModelKind model);
 std::string_view name_of(LossKind loss);
+std::string_view name_of(HeadKind head);
+std::string_view name_of(BinaryLoss term);
 std::string_view name_of(TokenizerKind tokenizer);
 // The losses that a model can be trained with, as a `set_of`.
 uint32_t losses_of(ModelKind model);

@@ -20,6 +20,7 @@ enum class LossKind {
 };
 enum class TokenizerKind { whitespace, words };
 enum class HeadKind { automatic, linear, low_rank };
+enum class BinaryLoss { automatic, logistic, squared_hinge };
 enum class ClassWeight { none, balanced };
 enum class Compatibility { none, fasttext };
 
@@ -43,6 +44,7 @@ inline constexpr size_t kWholeRecord = std::numeric_limits<size_t>::max();
 inline constexpr size_t kAuto = 0;
 // The same for `lr` and `l2`, where 0 is a value.
 inline constexpr double kAutoReal = -1;
+inline constexpr LengthRange kAutoLengths = {1, 0};
 
 // Everything that a training run can be told. option_list.cpp names and explains each field. The
 // values here are skip-gram's defaults; each task changes those that it needs to.
@@ -62,6 +64,7 @@ struct Options {
   bool position_weights = false;
   size_t hidden = 0;
   HeadKind head = HeadKind::automatic;
+  BinaryLoss binary_loss = BinaryLoss::automatic;
   ClassWeight class_weight = ClassWeight::none;
   Compatibility compatible = Compatibility::none;
 
@@ -80,6 +83,7 @@ struct Options {
   double lr = 0.05;
   double l1 = 0;
   double l2 = 0;
+  double dropout = 0;
   uint64_t seed = 1;
   size_t threads = 0;
   bool deterministic = false;
