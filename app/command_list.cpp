@@ -2,7 +2,9 @@
 
 namespace wordkiln::app {
 
+std::unique_ptr<Command> make_train();
 std::unique_ptr<Command> make_eval();
+std::unique_ptr<Command> make_predict();
 std::unique_ptr<Command> make_similarity();
 std::unique_ptr<Command> make_export();
 std::unique_ptr<Command> make_info();
@@ -11,8 +13,12 @@ std::unique_ptr<Command> make_manual();
 std::span<const CommandEntry> command_list() {
   // clang-format off
   static constexpr CommandEntry kCommands[] = {
+    {"train", make_train, "Train word vectors, a text classifier or a next-word model.",
+     "-i corpus.txt.gz -o wiki.wk --dim 200"},
     {"eval", make_eval, "Score a model on test files.",
      "wiki.wk questions-words.txt wordsim353.tsv"},
+    {"predict", make_predict, "Give each text its likeliest labels, or next words.",
+     "tickets.wk new.jsonl --id-field id -k 3 --format jsonl"},
     {"similarity", make_similarity, "Print the cosine of two words.", "wiki.wk cat dog"},
     {"export", make_export, "Write a model in another program's format.",
      "wiki.wk wiki.bin --format word2vec"},

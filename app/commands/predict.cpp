@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "app/command.h"
+#include "app/output.h"
+#include "app/prediction_writer.h"
+#include "wordkiln/base/error.h"
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/io/record_pipeline.h"
+#include "wordkiln/io/record_reader.h"
+#include "wordkiln/options/values.h"
+
+namespace wordkiln::app {
+namespace {
+
+using Format = PredictionWriter::Format;
+
+constexpr size_t kExplainedFeatures = 5;
+constexpr size_t kBatchRecords = 256;
+constexpr size_t kBatchPredictions = 1 << 16;
+
+struct Question {
+  size_t k = 1;
+  float threshold = 0;
+  std::vector<uint32_t> labels;  // if any, these are scored instead of the best k
+};
+
+class Answerer final : public RecordWorker {
+ public:
+  Answerer(std::unique_ptr<Predictor> predictor, const Question& question,
+           const PredictionWriter& writer)
+      : predictor_(std::move(predictor)), question_(question), writer_(writer) {}
+
+  void process(std::span<const Record> batch) override {
+    lines_.clear();
+    for (const Record& record : batch) {
+      answer(record);
+      std::vector<FeatureWeight> features;
+      if (writer_.with_features && !predictions_.empty()) {
+        features = predictor_->explain(record, predictions_.front().id, kExplainedFeatures);
+      }
+      writer_.append(lines_, record, predictions_, features);
+    }
+  }
+
+  void deliver() override {
+    print(lines_);
+    flush_output();
+  }
+
+ private:
+  void answer(const Record& record) {
+    if (question_.labels.empty()) {
+      return predictor_->predict(record, question_.k, question_.threshold, predictions_);
+    }
+    predictor_->score(record, question_.labels, predictions_);
+    std::erase_if(predictions_, [&](Prediction p) { return p.probability < question_.threshold; });
+  }
+
+  std::unique_ptr<Predictor> predictor_;
+  const Question& question_;
+  const PredictionWriter& writer_;
+  std::vector<Prediction> predictions_;
+  std::string lines_;
+};
+
+class Predict final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("MODEL", model_path_, "A classifier or a next-word model.");
+    arguments.positionals("FILE", files_, "The texts. Default: standard input.");
+    arguments.text("-k", "N", k_, "How many labels or words to give, or all. Default: 1.");
+    arguments.real("--threshold", threshold_, 0, 1, "Leave out those that are less likely.");
+    arguments.texts("--label", "NAME", labels_,
+                    "Give this label's probability instead of the likeliest. It may repeat.");
+    arguments.flag("--explain", explain_, "Add the features that did most for the first label.");
+    arguments.choice(
+        "--format", format_,
+        {std::begin(PredictionWriter::kFormatNames), std::end(PredictionWriter::kFormatNames)},
+        "The form of the output. Default: tsv.");
+    arguments.threads(threads_);
+    arguments.reading(reading_);
+  }
+
+  void run(Progress& progress) override {
+    const auto format = static_cast<Format>(parse_choice(format_, PredictionWriter::kFormatNames));
+    if (format == Format::fasttext && (explain_ || !reading_.id_field.empty())) {
+      throw UsageError("--format fasttext has no place for an id or --explain; use tsv or jsonl");
+    }
+    const size_t k = requested_k();
+    RecordStream records(files_, reading_, Reading::queries, progress);
+    const Model model = load_model(model_path_);
+    const auto predictor = make_predictor(model);
+    const Vocabulary& classes = predictor->classes();
+
+    Question question{std::min(k, classes.size()), static_cast<float>(threshold_)};
+    for (const auto& label : labels_) question.labels.push_back(find_class(classes, label));
+    const size_t most = labels_.empty() ? question.k : labels_.size();
+    const PredictionWriter writer{classes, format, most, !reading_.id_field.empty(), explain_};
+    print(writer.header());
+    process_records(
+        RecordSource::of(records), threads_,
+        [&] { return std::make_unique<Answerer>(predictor->clone(), question, writer); },
+        std::clamp<size_t>(kBatchPredictions / (most + 1), 1, kBatchRecords));
+  }
+
+ private:
+  size_t requested_k() const {
+    if (k_ == "all" || k_ == "-1") return SIZE_MAX;  // -1 is how fastText says it
+    try {
+      return parse_count(k_, 1, SIZE_MAX);
+    } catch (const UsageError& error) {
+      throw UsageError("-k: {}", error.what());
+    }
+  }
+
+  std::string model_path_;
+  std::vector<std::string> files_{std::string(kStandardStream)};
+  std::string k_ = "1";
+  double threshold_ = 0;
+  std::vector<std::string> labels_;
+  bool explain_ = false;
+  std::string format_ = "tsv";
+  size_t threads_ = 0;
+  InputOptions reading_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_predict() { return std::make_unique<Predict>(); }
+
+}  // namespace wordkiln::app

@@ -1,0 +1,38 @@
+#include <cstdio>
+
+#include "app/command.h"
+#include "app/output.h"
+#include "app/training_arguments.h"
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/tasks/task.h"
+#include "wordkiln/train/resume.h"
+
+namespace wordkiln::app {
+namespace {
+
+class Train final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    training_.declare(arguments);
+    arguments.flag("--dry-run", dry_run_, "Print the resolved options as YAML, and stop.");
+  }
+
+  void run(Progress& progress) override {
+    const Options options = training_.resolve();
+    if (dry_run_) return print(to_config(options));
+    training_.check_files(options);
+    save_model(train_model(options, progress), options.output);
+    std::remove(checkpoint_path(options).c_str());
+    progress.note("saved " + options.output);
+  }
+
+ private:
+  TrainingArguments training_;
+  bool dry_run_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_train() { return std::make_unique<Train>(); }
+
+}  // namespace wordkiln::app

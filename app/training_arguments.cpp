@@ -1,0 +1,35 @@
+#include "app/training_arguments.h"
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/tasks/task.h"
+
+namespace wordkiln::app {
+
+void TrainingArguments::declare(Arguments& arguments) {
+  arguments.positional("CONFIG", config, "A YAML file of options. Flags override it.").required =
+      false;
+  arguments.training(flags);
+}
+
+Options TrainingArguments::resolve() const {
+  Settings settings = config.empty() ? Settings() : read_config(config);
+  settings.insert(settings.end(), flags.begin(), flags.end());
+  return resolve_options(settings, default_options);
+}
+
+void TrainingArguments::check_files(const Options& options) const {
+  if (options.input.empty()) {
+    throw UsageError("nothing to train on; give -i FILE, or `input` in a config");
+  }
+  if (options.output.empty()) {
+    throw UsageError("nowhere to save the model; give -o FILE, or `output` in a config");
+  }
+  std::vector<std::string> sources = options.input;
+  sources.insert(sources.end(), options.valid.begin(), options.valid.end());
+  expand_inputs(sources);
+  if (!config.empty()) sources.push_back(config);
+  check_output(options.output, sources);
+}
+
+}  // namespace wordkiln::app
