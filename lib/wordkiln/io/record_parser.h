@@ -37,7 +37,8 @@ class RecordParser {
 };
 
 // The lines must outlive the parser.
-std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, Reading reading);
+std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, const InputOptions& options,
+                                               Reading reading);
 std::unique_ptr<RecordParser> make_sparse_parser(LineReader& lines, Reading reading);
 std::unique_ptr<RecordParser> make_csv_parser(LineReader& lines, const InputOptions& options,
                                               Reading reading);

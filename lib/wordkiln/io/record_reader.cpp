@@ -16,7 +16,7 @@ std::unique_ptr<RecordParser> make_parser(InputFormat format, LineReader& lines,
   if (!options.id_field.empty() && reading == Reading::queries && !lines.peek(1).empty()) {
     throw UsageError("{}: only CSV and JSONL have fields; leave out --id-field", lines.name());
   }
-  if (format == InputFormat::text) return make_text_parser(lines, reading);
+  if (format == InputFormat::text) return make_text_parser(lines, options, reading);
   if (reading == Reading::corpus) {
     throw Error("{}: sparse data has no words; train --model classifier on it", lines.name());
   }

@@ -7,7 +7,10 @@ namespace {
 // A record a line, in which words that begin with `__label__` may be labels.
 class TextParser final : public RecordParser {
  public:
-  TextParser(LineReader& lines, Reading reading) : lines_(lines), reading_(reading) {}
+  TextParser(LineReader& lines, const InputOptions& options, Reading reading)
+      : lines_(lines),
+        reading_(reading),
+        prefix_(options.label_prefix.empty() ? kLabelPrefix : options.label_prefix) {}
 
   bool next(Record& record) override {
     std::string_view line;
@@ -34,12 +37,12 @@ class TextParser final : public RecordParser {
 
   void separate_labels(std::string_view line, Record& record) const {
     size_t copied = 0;
-    for (size_t at = line.find(kLabelPrefix); at != std::string_view::npos;
-         at = line.find(kLabelPrefix, std::max(copied, at + 1))) {
+    for (size_t at = line.find(prefix_); at != std::string_view::npos;
+         at = line.find(prefix_, std::max(copied, at + 1))) {
       if (at > 0 && !is_ascii_space(line[at - 1])) continue;
       record.text += line.substr(copied, at - copied);
       std::string_view rest = line.substr(at);
-      const std::string_view label = take_word(rest).substr(kLabelPrefix.size());
+      const std::string_view label = take_word(rest).substr(prefix_.size());
       if (reading_ == Reading::labelled && !label.empty()) record.labels.emplace_back(label);
       copied = line.size() - trim(rest).size();
     }
@@ -49,12 +52,14 @@ class TextParser final : public RecordParser {
 
   LineReader& lines_;
   Reading reading_;
+  std::string prefix_;
 };
 
 }  // namespace
 
-std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, Reading reading) {
-  return std::make_unique<TextParser>(lines, reading);
+std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, const InputOptions& options,
+                                               Reading reading) {
+  return std::make_unique<TextParser>(lines, options, reading);
 }
 
 }  // namespace wordkiln

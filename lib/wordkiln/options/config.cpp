@@ -35,11 +35,36 @@ void check_loss_uses(const Setting& setting, const Options& options, const Optio
                    setting.origin, name_of(options.loss), loss_names(option.losses));
 }
 
-void check_combination(const Options& options, const LatestSettings& latest) {
-  const auto origin = [&](std::string_view key) {
-    return latest.contains(key) ? latest.at(key)->origin : std::string(key);
+std::string origin_of(std::string_view key, const LatestSettings& latest) {
+  return latest.contains(key) ? latest.at(key)->origin : std::string(key);
+}
+
+// The defaults that `compatible: fasttext` changes. Its files have a row for every bucket.
+void adopt_fasttext_rules(Options& defaults) {
+  defaults.tokenizer = TokenizerKind::ascii;
+  defaults.tree = "huffman";
+  if (defaults.model == ModelKind::classifier) defaults.buckets = 500'000;
+}
+
+void check_fasttext_can_hold(const Options& options, const LatestSettings& latest) {
+  const auto refuse = [&](bool asked, std::string_view key, std::string_view cure) {
+    if (!asked) return;
+    throw UsageError("{}: fastText's format cannot hold this; use {}, or leave out `compatible`",
+                     origin_of(key, latest), cure);
   };
-  if ((losses_of(options.model) & set_of(options.loss)) == 0) {
+  refuse(options.tokenizer == TokenizerKind::words, "tokenizer", "ascii");
+  if (options.model != ModelKind::classifier) return;
+  refuse(options.head == HeadKind::linear, "head", "low_rank");
+  refuse(options.binary_loss == BinaryLoss::squared_hinge, "binary_loss", "logistic");
+  refuse(options.tree != "huffman", "tree", "huffman");
+}
+
+void check_combination(const Options& options, const LatestSettings& latest) {
+  const auto origin = [&](std::string_view key) { return origin_of(key, latest); };
+  const bool as_fasttext = options.compatible == Compatibility::fasttext;
+  if (as_fasttext) check_fasttext_can_hold(options, latest);
+  const uint32_t more_losses = as_fasttext ? set_of(LossKind::negative_sampling) : 0;
+  if (((losses_of(options.model) | more_losses) & set_of(options.loss)) == 0) {
     throw UsageError("{}: model {} cannot use {}; choose one of {}", origin("loss"),
                      name_of(options.model), name_of(options.loss),
                      loss_names(losses_of(options.model)));
@@ -77,9 +102,10 @@ Options resolve_options(const Settings& settings, Options (*defaults)(ModelKind)
     latest[find_option(setting.key).key] = &setting;
   }
 
-  const Options base = defaults(named.model);
+  Options base = defaults(named.model);
+  base.model = named.model;
+  if (named.compatible == Compatibility::fasttext) adopt_fasttext_rules(base);
   Options options = base;
-  options.model = named.model;
   for (const auto& [key, setting] : latest) {
     check_model_uses(*setting, options.model);
     if (!asks_for_default(*setting)) apply_setting(*setting, options);

@@ -18,6 +18,7 @@ struct InputOptions {
   std::string id_field;
   std::string weight_field;
   std::string label_separator;
+  std::string label_prefix;  // in place of `__label__`, for fastText's -label
 };
 
 }  // namespace wordkiln

@@ -19,7 +19,8 @@ constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
 constexpr std::string_view kHeadNames[] = {"auto", "linear", "low_rank"};
 constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hinge"};
 constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
-constexpr std::string_view kTokenizerNames[] = {"whitespace", "words"};
+constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
+constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
 constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
 
@@ -67,6 +68,9 @@ std::vector<Option> make_list() {
      "The loss of each yes-or-no decision.", set_of(classifier), set_of(one_vs_all, hsigmoid)},
     {"class_weight", model, choice(&Options::class_weight, kClassWeightNames),
      "With balanced, every label weighs the same in training.", set_of(classifier)},
+    {"compatible", model, choice(&Options::compatible, kCompatibleNames),
+     "With fasttext, use only what fastText's format can hold, so that the model exports to it.",
+     kEmbeddings | set_of(classifier)},
     {"dim", model, count_or_auto(&Options::dim, 1, 65'536),
      "The length of a vector."},
     {"window", model, count_or_all(&Options::window, 1, 10'000),
@@ -79,7 +83,7 @@ std::vector<Option> make_list() {
      kSampledLosses},
 
     {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
-     "Whether to take tokens as given, or to find lower-case words in raw prose."},
+     "Tokens as given (ascii: between ASCII spaces only), or lower-case words from raw prose."},
     {"min_count", vocabulary, count(&Options::min_count, 0),
      "Words that occur less often are left out; for a classifier, features in fewer records."},
     {"min_label_count", vocabulary, count(&Options::min_label_count, 0),

@@ -18,7 +18,7 @@ enum class LossKind {
   softmax,
   one_vs_all
 };
-enum class TokenizerKind { whitespace, words };
+enum class TokenizerKind { whitespace, words, ascii };
 enum class HeadKind { automatic, linear, low_rank };
 enum class BinaryLoss { automatic, logistic, squared_hinge };
 enum class ClassWeight { none, balanced };

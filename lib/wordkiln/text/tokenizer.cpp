@@ -151,6 +151,8 @@ std::span<const std::string_view> Tokenizer::split(std::string_view text) {
   tokens_.clear();
   if (kind_ == TokenizerKind::whitespace) {
     split_on_spaces(text);
+  } else if (kind_ == TokenizerKind::ascii) {
+    split_on_ascii_spaces(text);
   } else {
     fold(text);
     split_words(folded_);
@@ -165,10 +167,20 @@ std::span<const std::string_view> Tokenizer::split(const Record& record) {
 }
 
 std::string Tokenizer::normalize(std::string_view word) const {
-  if (kind_ == TokenizerKind::whitespace) return std::string(word);
+  if (kind_ != TokenizerKind::words) return std::string(word);
   Tokenizer scratch(kind_);
   scratch.fold(word);
   return scratch.folded_;
+}
+
+void Tokenizer::split_on_ascii_spaces(std::string_view text) {
+  size_t begin = 0;
+  for (size_t at = 0; (at = skip_visible_ascii(text, at)) < text.size(); ++at) {
+    if (text[at] != '\0' && !is_ascii_space(text[at])) continue;
+    if (at > begin) tokens_.emplace_back(text.data() + begin, at - begin);
+    begin = at + 1;
+  }
+  if (begin < text.size()) tokens_.push_back(text.substr(begin));
 }
 
 void Tokenizer::split_on_spaces(std::string_view text) {

@@ -13,7 +13,8 @@ namespace wordkiln {
 
 // Cuts text into tokens. Every Unicode white-space character separates them. `whitespace` does
 // nothing more. `words` also folds case and width, makes each punctuation mark a token, and gives
-// scripts that are written without spaces a token for each character.
+// scripts that are written without spaces a token for each character. `ascii` is fastText's
+// rule, under which only ASCII white space and NUL separate.
 //
 // It keeps scratch space, so each thread needs its own.
 class Tokenizer {
@@ -30,6 +31,7 @@ class Tokenizer {
 
  private:
   void split_on_spaces(std::string_view text);
+  void split_on_ascii_spaces(std::string_view text);
   void split_words(std::string_view text);
   void fold(std::string_view text);
 
