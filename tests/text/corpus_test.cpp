@@ -206,16 +206,19 @@ TEST_CASE("a full counter forgets rare words and never mistakes one word for ano
   Random random(2);
   std::vector<std::pair<std::string, uint32_t>> stream;
   for (int round = 0; round < 100; ++round) {
-    Vocabulary batch;
-    batch.add(round == 0 ? "kept" : "common");
-    for (int i = 0; i < 20; ++i) batch.add(std::to_string(random.below(500)));
+    std::vector<std::string> tokens{round == 0 ? "kept" : "common"};
+    for (int i = 0; i < 20; ++i) tokens.push_back(std::to_string(random.below(500)));
+    WordTally batch;
+    std::vector<uint32_t> ids;
+    batch.add(std::vector<std::string_view>(tokens.begin(), tokens.end()), ids);
     const auto handles = counter.add(batch, stream.size());
-    for (size_t id = 0; id < batch.size(); ++id) {
-      stream.insert(stream.end(), batch.counts()[id], {std::string(batch[id]), handles[id]});
-    }
+    for (size_t i = 0; i < ids.size(); ++i) stream.emplace_back(tokens[i], handles[ids[i]]);
     CHECK(counter.words().size() <= 122);
   }
-  const Vocabulary& words = counter.words();
+  Vocabulary words;
+  for (size_t id = 0; id < counter.words().size(); ++id) {
+    words.add(counter.words()[id], counter.words().counts()[id]);
+  }
   const auto ids = counter.ids_of_handles(words, Vocabulary::kAbsent);
   std::vector<uint64_t> counts(words.size());
   for (size_t at = 0; at < stream.size(); ++at) {

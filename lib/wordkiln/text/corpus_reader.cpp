@@ -33,7 +33,7 @@ Totals add_up(const TokenStream& stream, const Share& share) {
   return totals;
 }
 
-Vocabulary merge_counts(const Vocabulary& own, const Share& share) {
+WordTally merge_counts(const WordTally& own, const Share& share) {
   struct Entry {
     uint64_t size;
     uint64_t count;
@@ -46,7 +46,7 @@ Vocabulary merge_counts(const Vocabulary& own, const Share& share) {
   }
   bytes = share.gather(std::move(bytes));
   entries = share.gather(std::move(entries));
-  Vocabulary merged;
+  WordTally merged;
   const char* word = bytes.data();
   for (const Entry entry : entries) {
     merged.add({word, entry.size}, entry.count);
@@ -64,13 +64,8 @@ struct CountedWord {
   }
 };
 
-uint64_t count_of(const Vocabulary& words, std::string_view word) {
-  const uint32_t id = words.find(word);
-  return id == Vocabulary::kAbsent ? 0 : words.counts()[id];
-}
-
 // The words that the vocabulary will have, apart from the end of a record and the unknown word.
-std::vector<CountedWord> select_words(const Vocabulary& seen, const Options& options,
+std::vector<CountedWord> select_words(const WordTally& seen, const Options& options,
                                       const CorpusSettings& settings) {
   const auto is_special = [&](std::string_view word) {
     return word == settings.unknown_word || word == settings.end_word;
@@ -89,12 +84,12 @@ std::vector<CountedWord> select_words(const Vocabulary& seen, const Options& opt
   std::erase_if(chosen,
                 [&](CountedWord item) { return kept.find(item.word) != Vocabulary::kAbsent; });
   for (size_t id = 0; id < kept.size(); ++id) {
-    if (!is_special(kept[id])) chosen.push_back({kept[id], count_of(seen, kept[id])});
+    if (!is_special(kept[id])) chosen.push_back({kept[id], seen.count_of(kept[id])});
   }
   return chosen;
 }
 
-Vocabulary choose_vocabulary(const Vocabulary& seen, const Totals& totals, const Options& options,
+Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const Options& options,
                              const CorpusSettings& settings, const std::string& name) {
   std::vector<CountedWord> chosen = select_words(seen, options, settings);
   uint64_t known = 0;
@@ -107,7 +102,7 @@ Vocabulary choose_vocabulary(const Vocabulary& seen, const Totals& totals, const
         *std::max_element(seen.counts().begin(), seen.counts().end()));
   }
   if (!settings.end_word.empty()) {
-    const uint64_t written_out = count_of(seen, settings.end_word);
+    const uint64_t written_out = seen.count_of(settings.end_word);
     chosen.push_back({settings.end_word, totals.records + written_out});
     known += written_out;
   }
@@ -154,8 +149,8 @@ CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings
                 records.name());
   }
 
-  const Vocabulary merged = share.count > 1 ? merge_counts(counter.words(), share) : Vocabulary();
-  const Vocabulary& seen = share.count > 1 ? merged : counter.words();
+  const WordTally merged = share.count > 1 ? merge_counts(counter.words(), share) : WordTally();
+  const WordTally& seen = share.count > 1 ? merged : counter.words();
   CountedCorpus result{choose_vocabulary(seen, totals, options, settings, records.name()), {}};
   resolve_handles(stream, counter, result.words,
                   settings.unknown_word.empty() ? Vocabulary::kAbsent

@@ -1,5 +1,3 @@
-#include <xxhash.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -54,7 +52,7 @@ struct Batch {
 
 // A batch as ids of a vocabulary of its own.
 struct EncodedBatch {
-  Vocabulary words;
+  WordTally words;
   std::vector<uint32_t> ids;
   Segment segment;
   uint64_t skipped_tokens = 0;
@@ -66,7 +64,7 @@ class BatchEncoder {
       : tokenizer_(options.tokenizer), bad_records_(options.reading.bad_records) {}
 
   const EncodedBatch& encode(const Batch& batch) {
-    result_.words = {};
+    result_.words.clear();
     result_.ids.clear();
     result_.segment = {.batch = batch.index};
     result_.skipped_tokens = 0;
@@ -76,13 +74,7 @@ class BatchEncoder {
       const std::string_view text = bytes.substr(0, part.size);
       bytes.remove_prefix(part.size);
       const size_t before = result_.ids.size();
-      for (const auto token : part.is_token ? std::span(&text, 1) : tokenizer_.split(text)) {
-        if (token.size() <= kLongestToken) {
-          result_.ids.push_back(result_.words.add(token));
-        } else {
-          reject(token, batch.files[part.file], part.line);
-        }
-      }
+      add(part.is_token ? std::span(&text, 1) : tokenizer_.split(text), batch, part);
       record_has_words |= result_.ids.size() > before;
       if (part.ends_record && std::exchange(record_has_words, false)) {
         result_.ids.push_back(Corpus::kRecordEnd);
@@ -94,6 +86,17 @@ class BatchEncoder {
   }
 
  private:
+  void add(std::span<const std::string_view> tokens, const Batch& batch, const Batch::Part& part) {
+    const auto too_long = [](std::string_view token) { return token.size() > kLongestToken; };
+    while (true) {
+      const size_t fine = std::find_if(tokens.begin(), tokens.end(), too_long) - tokens.begin();
+      result_.words.add(tokens.first(fine), result_.ids);
+      if (fine == tokens.size()) return;
+      reject(tokens[fine], batch.files[part.file], part.line);
+      tokens = tokens.subspan(fine + 1);
+    }
+  }
+
   void reject(std::string_view token, const std::string& file, uint64_t line) {
     ++result_.skipped_tokens;
     if (bad_records_ == BadRecords::skip) return;
@@ -104,12 +107,9 @@ class BatchEncoder {
   }
 
   void summarise() {
-    hashes_.resize(result_.words.size());
-    for (size_t id = 0; id < hashes_.size(); ++id) {
-      hashes_[id] = XXH3_64bits(result_.words[id].data(), result_.words[id].size());
-    }
+    const auto hashes = result_.words.hashes();
     SequenceHash hash;
-    for (const uint32_t id : result_.ids) hash.add(id == Corpus::kRecordEnd ? 1 : hashes_[id]);
+    for (const uint32_t id : result_.ids) hash.add(id == Corpus::kRecordEnd ? 1 : hashes[id]);
     Segment& segment = result_.segment;
     segment.hash = hash;
     segment.size = result_.ids.size();
@@ -119,7 +119,6 @@ class BatchEncoder {
   Tokenizer tokenizer_;
   BadRecords bad_records_;
   EncodedBatch result_;
-  std::vector<uint64_t> hashes_;
 };
 
 // Threads take turns to read a batch, tokenise it alone, and merge it in input order. That order is

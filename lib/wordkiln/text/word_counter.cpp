@@ -5,13 +5,13 @@
 
 namespace wordkiln {
 
-std::span<const uint32_t> WordCounter::add(const Vocabulary& batch, uint64_t position) {
+std::span<const uint32_t> WordCounter::add(const WordTally& batch, uint64_t position) {
   if (words_.size() > capacity_ + (kept_ != nullptr ? kept_->size() : 0)) forget_rare_words();
-  batch_handles_.resize(batch.size());
-  for (size_t i = 0; i < batch.size(); ++i) {
-    const uint32_t entry = words_.add(batch[i], batch.counts()[i]);
-    if (entry == handles_.size()) handles_.push_back(new_handle(position));
-    batch_handles_[i] = handles_[entry];
+  batch_handles_.clear();
+  words_.add(batch, batch_handles_);
+  while (handles_.size() < words_.size()) handles_.push_back(new_handle(position));
+  if (has_forgotten()) {  // until then each word's handle is its id
+    for (uint32_t& entry : batch_handles_) entry = handles_[entry];
   }
   return batch_handles_;
 }
@@ -44,7 +44,7 @@ void WordCounter::forget_rare_words() {
   counts = std::vector<uint64_t>();
 
   first_positions_.resize(handles_.size() + free_handles_.size());
-  Vocabulary remaining;
+  WordTally remaining;
   for (size_t entry = 0; entry < words_.size(); ++entry) {
     const uint64_t count = words_.counts()[entry];
     const bool kept_tie = count == threshold && ties_to_keep > 0;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "wordkiln/text/vocabulary.h"
+#include "wordkiln/text/word_tally.h"
 
 namespace wordkiln {
 
@@ -17,9 +18,9 @@ class WordCounter {
   WordCounter(size_t capacity, const Vocabulary* kept) : capacity_(capacity), kept_(kept) {}
 
   // Adds the counts of a batch that starts at `position`. Returns the handle of each of its words.
-  std::span<const uint32_t> add(const Vocabulary& batch, uint64_t position);
+  std::span<const uint32_t> add(const WordTally& batch, uint64_t position);
 
-  const Vocabulary& words() const { return words_; }
+  const WordTally& words() const { return words_; }
   bool has_forgotten() const { return !first_positions_.empty(); }
 
   // For each handle, the id of its word in `vocabulary`, or `unknown_id`.
@@ -35,7 +36,7 @@ class WordCounter {
 
   size_t capacity_;
   const Vocabulary* kept_;
-  Vocabulary words_;
+  WordTally words_;
   std::vector<uint32_t> handles_;  // of `words_`
   std::vector<uint32_t> free_handles_;
   std::vector<uint64_t> first_positions_;  // by handle; empty until a word is forgotten
