@@ -76,14 +76,10 @@ void Terminal::update(const Status& status) {
 std::string Terminal::describe(const Status& status, Clock::time_point now) const {
   const double seconds = std::chrono::duration<double>(now - start_time_).count();
   const double fraction = std::clamp(status.fraction.value_or(0), 0.0, 1.0);
-  std::string line(status.stage);
-  if (status.fraction && interactive_) {
-    const auto filled = static_cast<size_t>(fraction * kBarWidth);
-    line += fmt::format(" [{:<{}}]", std::string(filled, '='), kBarWidth);
-  }
-  line += status.fraction
-              ? fmt::format(" {:3.0f}%", 100 * fraction)
-              : fmt::format("  {} {}", abbreviated(static_cast<double>(status.done)), status.unit);
+  std::string line =
+      status.fraction
+          ? fmt::format(" {:3.0f}%", 100 * fraction)
+          : fmt::format("  {} {}", abbreviated(static_cast<double>(status.done)), status.unit);
   if (status.done > start_done_) {
     const auto done = static_cast<double>(status.done - start_done_);
     line += fmt::format("  {} {}/s", abbreviated(done / seconds), status.unit);
@@ -93,7 +89,13 @@ std::string Terminal::describe(const Status& status, Clock::time_point now) cons
     const double left = seconds * (1 - fraction) / (fraction - start_fraction_);
     line += fmt::format("  {} left", clock_time(left));
   }
-  return line;
+  const size_t taken = status.stage.size() + line.size() + sizeof(" []");
+  if (status.fraction && interactive_ && taken < terminal_width()) {
+    const size_t width = std::min(kBarWidth, terminal_width() - taken);
+    const auto filled = static_cast<size_t>(fraction * static_cast<double>(width));
+    line.insert(0, fmt::format(" [{:<{}}]", std::string(filled, '='), width));
+  }
+  return line.insert(0, status.stage);
 }
 
 void Terminal::note(std::string_view message) {

@@ -94,9 +94,10 @@ def require_module(name: str) -> None:
         raise Unavailable(f"Python has no {name}")
 
 
-def run_module(name: str, *arguments: Word) -> Run:
+def run_module(name: str, *arguments: Word, stdout: Path | None = None) -> Run:
     """Measures a peer written in Python: the script `name`.py in this package's `peers`."""
-    return run(sys.executable, Path(__file__).parent / "peers" / f"{name}.py", *arguments)
+    script = Path(__file__).parent / "peers" / f"{name}.py"
+    return run(sys.executable, script, *arguments, stdout=stdout)
 
 
 @dataclass(frozen=True)
