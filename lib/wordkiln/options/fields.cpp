@@ -9,11 +9,11 @@ namespace {
 using Texts = OptionField::Texts;
 
 template <class T, class Parse, class Print>
-OptionField single(Member<T> member, std::string placeholder, std::string accepts, Parse parse,
-                   Print print) {
+OptionField single(Member<T> member, const char* placeholder, const std::string& accepts,
+                   Parse parse, Print print) {
   return {
-      .placeholder = std::move(placeholder),
-      .accepts = std::move(accepts),
+      .placeholder = placeholder,
+      .accepts = accepts,
       .set = [=](Options& options, const Texts& texts) { member.in(options) = parse(texts[0]); },
       .get = [=](const Options& options) { return Texts{print(member.in(options))}; }};
 }
