@@ -25,3 +25,13 @@ target_link_libraries(wordkiln
 # OpenBLAS is loaded when first needed, not linked: see kernels/blas.cpp.
 set_source_files_properties(wordkiln/kernels/blas.cpp
   PROPERTIES INCLUDE_DIRECTORIES "${openblas_INCLUDE_DIRS}")
+
+# A module that the program loads only under mpirun.
+find_package(MPI COMPONENTS C)
+if(MPI_C_FOUND)
+  add_library(wordkiln_mpi MODULE mpi/mpi_transport.cpp)
+  set_target_properties(wordkiln_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(wordkiln_mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(wordkiln_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(wordkiln_mpi PRIVATE MPI::MPI_C)
+endif()

@@ -40,5 +40,9 @@ inline void end_mean(IdGroups& inputs) {
 std::unique_ptr<Encoder> make_skipgram(const WindowEncoding& encoding, RowAccess& input);
 // The mean of a context predicts its word.
 std::unique_ptr<Encoder> make_cbow(const WindowEncoding& encoding, RowAccess& input);
+// The same for words of many rows, or with a learned weight for each offset and dimension.
+// `positions` may be null. Its rows are the offsets from -radius to -1, then from 1 to radius.
+std::unique_ptr<Encoder> make_weighted_cbow(const WindowEncoding& encoding, RowAccess& input,
+                                            RowAccess* positions);
 
 }  // namespace wordkiln

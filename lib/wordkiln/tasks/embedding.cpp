@@ -111,7 +111,8 @@ Trainer prepare_embedding(const Options& options, Progress& progress) {
   data->valid = options.valid;
   data->validate = make_validator(options, progress);
   data->initial = load_initial_model(options);
-  const CorpusSettings settings{.kept_words = data->initial ? &data->initial->words : nullptr};
+  const CorpusSettings settings{.kept_words = data->initial ? &data->initial->words : nullptr,
+                                .share = cluster_share()};
   data->text = read_corpus(options, settings, progress);
   return [data](const Options& chosen, Progress& watcher) { return train(*data, chosen, watcher); };
 }

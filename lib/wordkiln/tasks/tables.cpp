@@ -5,6 +5,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/random.h"
 #include "wordkiln/formats/model_file.h"
+#include "wordkiln/train/cluster.h"
 
 namespace wordkiln {
 
@@ -13,7 +14,8 @@ void require_memory_for(size_t rows, size_t cols, const Options& options, std::s
   const bool decays = options.l1 > 0 || options.l2 > 0;
   const size_t row_bytes =
       Matrix<float>::stride_for(cols) * sizeof(float) + (decays ? sizeof(uint64_t) : 0);
-  const double needed = static_cast<double>(rows) * static_cast<double>(row_bytes);
+  const double copies = cluster().size() > 1 ? 2 : 1;  // a rank also keeps the rows last agreed on
+  const double needed = copies * static_cast<double>(rows) * static_cast<double>(row_bytes);
   const auto usable = static_cast<double>(usable_memory());
   if (needed <= usable) return;
   throw Error(
@@ -43,6 +45,11 @@ void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_ro
     const uint32_t id = names.find(old_names[old_id]);
     if (id != Vocabulary::kAbsent) std::copy_n(old_rows[old_id], rows.cols, rows[id]);
   }
+}
+
+Share cluster_share() {
+  return {cluster().rank(), cluster().size(),
+          [](const std::string& bytes) { return cluster().gather(bytes); }};
 }
 
 Plan plan_over(const Corpus& corpus) {

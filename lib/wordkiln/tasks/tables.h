@@ -7,7 +7,7 @@
 
 #include "wordkiln/base/matrix.h"
 #include "wordkiln/model/model.h"
-#include "wordkiln/text/corpus.h"
+#include "wordkiln/text/corpus_reader.h"
 #include "wordkiln/train/plan.h"
 
 namespace wordkiln {
@@ -26,7 +26,10 @@ std::optional<Model> load_initial_model(const Options& options);
 void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,
                      const Vocabulary& names, MatrixView<float> rows);
 
-// A plan with the corpus's chunks and hash filled in.
+// This rank's part in reading a corpus.
+Share cluster_share();
+
+// A plan with the corpus's chunks and hash filled in. The corpus must be this rank's share.
 Plan plan_over(const Corpus& corpus);
 
 }  // namespace wordkiln

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wordkiln/optim/sparse_sgd.h"
+#include "wordkiln/train/cluster.h"
 #include "wordkiln/train/plan.h"
 #include "wordkiln/train/worker.h"
 
@@ -52,6 +53,11 @@ std::unique_ptr<Runner> make_lock_free_runner(const RunSetup& setup);
 // A fixed number of workers train on private copies, which are merged in rounds. The result is
 // the same on any number of threads.
 std::unique_ptr<Runner> make_deterministic_runner(const RunSetup& setup);
+
+using RunnerMaker = std::unique_ptr<Runner> (*)(const RunSetup&);
+// Each rank trains its own chunks on its own copy of the tables, and they exchange rows in rounds.
+std::unique_ptr<Runner> make_cluster_runner(const RunSetup& setup, RunnerMaker make_local_runner,
+                                            Cluster& ranks);
 
 // A worker with its own access to each table.
 template <class Access>

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/base/threads.h"
 #include "wordkiln/formats/checkpoint.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/train/monitor.h"
@@ -26,6 +25,7 @@ class Run {
         options_(model.options),
         plan_(std::move(plan)),
         progress_(progress),
+        ranks_(is_trial() ? alone_ : cluster()),
         epoch_steps_(std::reduce(plan_.chunk_steps.begin(), plan_.chunk_steps.end())),
         state_{.total_steps = epoch_steps_ * options_.epochs},
         schedule_(Schedule::linear(options_.lr, state_.total_steps, options_.l1, options_.l2)),
@@ -43,9 +43,7 @@ class Run {
   void train() {
     if (std::optional<Model> checkpoint = find_checkpoint(options_)) restore(*checkpoint);
     if (!is_trial()) progress_.protect_work();
-    const RunSetup setup{plan_, tables_, schedule_, options_.seed, thread_count(options_.threads)};
-    const auto runner =
-        options_.deterministic ? make_deterministic_runner(setup) : make_lock_free_runner(setup);
+    const auto runner = make_runner();
     while (!is_finished()) {
       train_epoch(*runner);
       record_epoch();
@@ -56,6 +54,21 @@ class Run {
   }
 
  private:
+  std::unique_ptr<Runner> make_runner() {
+    const RunSetup setup{plan_, tables_, schedule_, options_.seed,
+                         ranks_.thread_count(options_.threads)};
+    const RunnerMaker make_local =
+        options_.deterministic ? make_deterministic_runner : make_lock_free_runner;
+    if (ranks_.size() == 1) return make_local(setup);
+
+    const std::string start =
+        fmt::format("{} {} {}", plan_.input_hash, state_.step, state_.total_steps);
+    if (ranks_.gather(start) != std::vector(ranks_.size(), start)) {
+      throw Error("the ranks see different input or checkpoints; all must read the same files");
+    }
+    return make_cluster_runner(setup, make_local, ranks_);
+  }
+
   bool is_trial() const { return options_.output.empty(); }
   bool stops_early() const { return plan_.patience > 0 && plan_.validate; }
   bool is_finished() const {
@@ -115,6 +128,9 @@ class Run {
         model_.tensors[plan_.tables[t].name] = tables_[t].sgd.decays() ? copy_of(t) : view_of(t);
       }
       record.validation = plan_.validate(model_);
+      // Ranks that differed in the last bit could stop at different epochs.
+      for (Score& score : record.validation)
+        score.value = ranks_.gather_values(score.value).front();
       note_scores(record);
     }
     model_.history.push_back(std::move(record));
@@ -142,9 +158,11 @@ class Run {
 
   // Between chunks: writes a checkpoint if one is due, and ends the run if it was asked to stop.
   void pause(bool epoch_checkpoint) {
-    const bool stop = progress_.stop_requested();
-    if (!is_trial() && (stop || epoch_checkpoint || monitor_.checkpoint_is_due())) {
-      save_checkpoint();
+    const bool stop = ranks_.any(progress_.stop_requested());
+    if (!is_trial() && ranks_.any(stop || epoch_checkpoint || monitor_.checkpoint_is_due())) {
+      if (ranks_.rank() == 0) save_checkpoint();
+      ranks_.gather("");  // the others wait, so that all clocks restart together
+      monitor_.restart_checkpoint_clock();
     }
     if (!stop) return;
     if (is_trial()) throw Interrupted("stopped");
@@ -162,7 +180,6 @@ class Run {
     attach_state(checkpoint, state);
     checkpoint.progress = static_cast<double>(state.step) / static_cast<double>(state.total_steps);
     save_model(checkpoint, checkpoint_path(options_));
-    monitor_.restart_checkpoint_clock();
   }
 
   void restore(Model& checkpoint) {
@@ -195,6 +212,10 @@ class Run {
   }
 
   void hand_over() {
+    if (ranks_.size() > 1) {
+      progress_.note(fmt::format("each of {} ranks sent about {:.1f} MB", ranks_.size(),
+                                 static_cast<double>(ranks_.bytes_sent()) / 1e6));
+    }
     if (!state_.best.empty()) {
       progress_.note(fmt::format("keeping epoch {}, the best on validation", best_epoch()));
       for (const auto& [name, weights] : state_.best) model_.tensors[name] = weights;
@@ -216,6 +237,8 @@ class Run {
   const Options& options_;
   Plan plan_;
   Progress& progress_;
+  Cluster alone_;
+  Cluster& ranks_;
   uint64_t epoch_steps_;
   TrainerState state_;
   Schedule schedule_;

@@ -1,9 +1,9 @@
 #include "wordkiln/train/worker.h"
 
-#include <cstring>
 #include <utility>
 
 #include "wordkiln/base/denormals.h"
+#include "wordkiln/base/scratch.h"
 #include "wordkiln/kernels/vector_ops.h"
 
 namespace wordkiln {
@@ -44,10 +44,8 @@ bool Worker::prepare(Block& block, Random& random) {
 void Worker::train_block(const Block& block, LossTotal* total) {
   const size_t examples = block.size();
   if (examples == 0) return;
-  if (scratch_.rows() < 2 * examples) scratch_ = Matrix<float>(2 * examples, width_);
-  std::memset(scratch_[0], 0, 2 * examples * scratch_.stride() * sizeof(float));
-  const MatrixView<float> hidden = scratch_.view().slice(0, examples);
-  const MatrixView<float> change = scratch_.view().slice(examples, examples);
+  const MatrixView<float> hidden = zeroed(hidden_, examples, width_);
+  const MatrixView<float> change = zeroed(change_, examples, width_);
 
   learner_.encoder->forward(block, hidden);
   learner_.loss->train({block, hidden, change, static_cast<float>(schedule_.rate(block.step)),

@@ -39,7 +39,8 @@ class Worker {
   uint64_t seed_;
   std::array<Block, 2> blocks_;
   PrefetchQueue queue_;
-  Matrix<float> scratch_;
+  Matrix<float> hidden_;
+  Matrix<float> change_;
 };
 
 }  // namespace wordkiln
