@@ -5,7 +5,10 @@ namespace wordkiln::app {
 std::unique_ptr<Command> make_train();
 std::unique_ptr<Command> make_eval();
 std::unique_ptr<Command> make_predict();
+std::unique_ptr<Command> make_neighbors();
+std::unique_ptr<Command> make_analogy();
 std::unique_ptr<Command> make_similarity();
+std::unique_ptr<Command> make_vectors();
 std::unique_ptr<Command> make_export();
 std::unique_ptr<Command> make_info();
 std::unique_ptr<Command> make_manual();
@@ -19,7 +22,12 @@ std::span<const CommandEntry> command_list() {
      "wiki.wk questions-words.txt wordsim353.tsv"},
     {"predict", make_predict, "Give each text its likeliest labels, or next words.",
      "tickets.wk new.jsonl --id-field id -k 3 --format jsonl"},
+    {"neighbors", make_neighbors, "Find the nearest words.", "wiki.wk paris -k 5"},
+    {"analogy", make_analogy, "Complete an analogy: A is to B as C is to what?",
+     "wiki.wk man king woman"},
     {"similarity", make_similarity, "Print the cosine of two words.", "wiki.wk cat dog"},
+    {"vectors", make_vectors, "Print the vectors of words or of texts.",
+     "wiki.wk titles.txt --sentences"},
     {"export", make_export, "Write a model in another program's format.",
      "wiki.wk wiki.bin --format word2vec"},
     {"info", make_info, "Describe a model and how it was trained.", "wiki.wk"},

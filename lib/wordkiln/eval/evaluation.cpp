@@ -24,6 +24,7 @@ struct Task {
 constexpr Task kTasks[] = {
     {"analogy", kEveryKind, load_analogies},
     {"similarity", kEveryKind, load_word_pairs},
+    {"next-item", set_of(ModelKind::skipgram, ModelKind::cbow), load_sequences},
 };
 
 // The first lines that have content. They last until `lines` is read.
