@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/eval/classification.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
 #include "wordkiln/io/line_reader.h"
@@ -25,6 +26,7 @@ constexpr Task kTasks[] = {
     {"analogy", kEveryKind, load_analogies},
     {"similarity", kEveryKind, load_word_pairs},
     {"next-item", set_of(ModelKind::skipgram, ModelKind::cbow), load_sequences},
+    {"classification", set_of(ModelKind::classifier), load_labelled},
 };
 
 // The first lines that have content. They last until `lines` is read.

@@ -2,6 +2,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/options/option_list.h"
+#include "wordkiln/tasks/classifier.h"
 #include "wordkiln/tasks/embedding.h"
 #include "wordkiln/train/resume.h"
 
@@ -17,6 +18,7 @@ struct Task {
 constexpr Task kTasks[] = {
     {ModelKind::skipgram, embedding_defaults, prepare_embedding},
     {ModelKind::cbow, embedding_defaults, prepare_embedding},
+    {ModelKind::classifier, classifier_defaults, prepare_classifier},
 };
 
 const Task& task_for(ModelKind kind) {

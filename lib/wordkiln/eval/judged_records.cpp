@@ -1,0 +1,96 @@
+#include "wordkiln/eval/judged_records.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "wordkiln/kernels/row_index.h"
+#include "wordkiln/model/calibration.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kMostLabelsToRankAll = 1024;
+constexpr size_t kRankedOfMany = 100;
+constexpr size_t kBatchPredictions = 1 << 16;
+// A float cannot tell 1 - p from 0 much below this, and a label beyond the ranking is taken to have
+// it.
+constexpr double kLeastProbability = 1e-7;
+
+double surprise(double probability) { return -std::log(std::max(probability, kLeastProbability)); }
+
+// The mean cross-entropy of the true labels if they are exclusive, else the sum over all labels.
+double log_loss_of(const JudgedRecord& judged, bool exclusive) {
+  double loss = 0;
+  size_t unranked = judged.truths.size();
+  for (const auto [id, probability] : judged.ranking) {
+    if (judged.is_true(id)) {
+      loss += surprise(probability);
+      --unranked;
+    } else if (!exclusive) {
+      loss += surprise(1.0 - probability);
+    }
+  }
+  loss += static_cast<double>(unranked) * surprise(0);
+  return exclusive ? loss / static_cast<double>(std::max<size_t>(judged.truths.size(), 1)) : loss;
+}
+
+class Judge final : public RecordWorker {
+ public:
+  Judge(std::unique_ptr<Predictor> predictor, size_t k, bool exclusive,
+        const std::function<void(const JudgedRecord&)>& take)
+      : predictor_(std::move(predictor)), k_(k), exclusive_(exclusive), take_(take) {}
+
+  void process(std::span<const Record> batch) override {
+    judged_.resize(batch.size());
+    for (size_t i = 0; i < batch.size(); ++i) judge(batch[i], judged_[i]);
+  }
+
+  void deliver() override { std::for_each(judged_.begin(), judged_.end(), std::cref(take_)); }
+
+ private:
+  void judge(const Record& record, JudgedRecord& judged) {
+    judged.record = &record;
+    judged.truths.clear();
+    names_.assign(record.labels.begin(), record.labels.end());
+    sort_unique(names_);
+    for (const std::string_view name : names_) {
+      const uint32_t id = predictor_->classes().find(name);
+      if (id != Vocabulary::kAbsent) judged.truths.push_back(id);
+    }
+    std::sort(judged.truths.begin(), judged.truths.end());
+    judged.unknown_truths = names_.size() - judged.truths.size();
+    ranking_.clear();
+    if (!names_.empty()) predictor_->predict(record, k_, 0, ranking_);
+    judged.ranking = ranking_;
+    judged.log_loss = log_loss_of(judged, exclusive_);
+  }
+
+  std::unique_ptr<Predictor> predictor_;
+  size_t k_;
+  bool exclusive_;
+  const std::function<void(const JudgedRecord&)>& take_;
+  std::vector<std::string_view> names_;
+  std::vector<Prediction> ranking_;  // grows to hold every label, which a batch's rankings must not
+  std::vector<JudgedRecord> judged_;
+};
+
+}  // namespace
+
+bool JudgedRecord::is_true(uint32_t label) const {
+  return std::binary_search(truths.begin(), truths.end(), label);
+}
+
+void judge_records(const Model& model, const RecordSource& source, size_t k, size_t threads,
+                   const std::function<void(const JudgedRecord&)>& take) {
+  const std::unique_ptr<Predictor> predictor = make_predictor(model);
+  const size_t labels = predictor->classes().size();
+  const size_t ranked =
+      labels <= kMostLabelsToRankAll ? labels : std::min(std::max(k, kRankedOfMany), labels);
+  const bool exclusive = has_exclusive_labels(model);
+  process_records(
+      source, threads,
+      [&] { return std::make_unique<Judge>(predictor->clone(), ranked, exclusive, take); },
+      std::clamp<size_t>(kBatchPredictions / (ranked + 1), 1, 256));
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,94 @@
+#include "wordkiln/losses/one_vs_all.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "wordkiln/kernels/scalar.h"
+#include "wordkiln/losses/gathered_rows.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr float kSteepestHinge = 2;
+
+float squared_hinge(float margin) {
+  const float gap = std::max(1 - margin, 0.0F);
+  const float slope = std::min(gap, kSteepestHinge);
+  return slope * (gap - slope / 2);
+}
+
+class OneVsAll final : public Loss {
+ public:
+  OneVsAll(RowAccess* output, size_t classes, BinaryLoss term)
+      : term_(term), all_classes_(classes), targets_(classes), weights_(classes) {
+    std::iota(all_classes_.begin(), all_classes_.end(), 0);
+    if (output != nullptr) rows_.emplace(*output);
+  }
+
+  void prepare(Block& block, Random& /*random*/, PrefetchQueue& /*queue*/) override {
+    for (size_t i = 0; rows_ && i < block.size(); ++i) {
+      block.paths.ids.insert(block.paths.ids.end(), all_classes_.begin(), all_classes_.end());
+      block.paths.end_group();
+    }
+  }
+
+  void train(const LossStep& step) override {
+    const size_t classes = all_classes_.size();
+    if (rows_) {
+      rows_->score(step, step.block.paths, {});
+      for (size_t i = 0; i < step.block.size(); ++i) {
+        to_changes(rows_->own_scores().subspan(i * classes, classes), step, i);
+      }
+      rows_->update(step);
+      return;
+    }
+    for (size_t i = 0; i < step.block.size(); ++i) {
+      std::copy_n(step.hidden[i], classes, step.change[i]);
+      to_changes({step.change[i], classes}, step, i);
+    }
+  }
+
+ private:
+  // Replaces an example's scores with -rate * the gradient at them.
+  void to_changes(std::span<float> scores, const LossStep& step, size_t example) {
+    const float weight = step.block.weights[example];
+    for (const uint32_t target : step.block.targets[example]) targets_[target] = 1;
+    if (step.loss != nullptr) *step.loss += weight * loss_of(scores);
+    if (term_ == BinaryLoss::logistic) {
+      std::fill(weights_.begin(), weights_.end(), -step.rate * weight);
+      ops_.logistic_deltas(scores, targets_.data(), weights_.data());
+    } else {
+      for (size_t k = 0; k < scores.size(); ++k) {
+        const float sign = 2 * targets_[k] - 1;
+        const float gap = std::min(std::max(1 - sign * scores[k], 0.0F), kSteepestHinge);
+        scores[k] = step.rate * weight * sign * gap;
+      }
+    }
+    for (const uint32_t target : step.block.targets[example]) targets_[target] = 0;
+  }
+
+  double loss_of(std::span<const float> scores) const {
+    double loss = 0;
+    for (size_t k = 0; k < scores.size(); ++k) {
+      const float margin = targets_[k] != 0 ? scores[k] : -scores[k];
+      loss += term_ == BinaryLoss::logistic ? softplus(-margin) : squared_hinge(margin);
+    }
+    return loss;
+  }
+
+  BinaryLoss term_;
+  std::vector<uint32_t> all_classes_;
+  std::optional<GatheredRows> rows_;
+  const VectorOps<float>& ops_ = vector_ops<float>();
+  std::vector<float> targets_;  // all 0 between examples
+  std::vector<float> weights_;
+};
+
+}  // namespace
+
+std::unique_ptr<Loss> make_one_vs_all(RowAccess* output, size_t classes, BinaryLoss term) {
+  return std::make_unique<OneVsAll>(output, classes, term);
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,237 @@
+#include "wordkiln/model/label_scorer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/kernels/bfloat16.h"
+#include "wordkiln/kernels/scalar.h"
+#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/losses/branches.h"
+#include "wordkiln/model/classifier_weights.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kBeamWidth = 10;
+
+void require_shape(MatrixView<const float> table, size_t rows, size_t cols) {
+  if (table.rows == rows && table.cols == cols) return;
+  throw Error("the model has a {}x{} table where {}x{} belongs; the file is damaged", table.rows,
+              table.cols, rows, cols);
+}
+
+class SparseRows {
+ public:
+  SparseRows(const Model& model, size_t width)
+      : weights_(SparseWeights::of(model, width)),
+        offsets_(weights_.offsets.list<uint64_t>().data()),
+        columns_(weights_.columns.list<uint32_t>().data()),
+        values_(weights_.values.list<uint16_t>().data()) {}
+
+  // Adds the columns from `first` on, as many as `sums` has, of the vector's weighted rows.
+  void add(const IdGroups& vector, size_t first, std::span<float> sums) const {
+    for (size_t i = 0; i < vector.ids.size(); ++i)
+      add_row(vector.ids[i], vector.values[i], first, sums);
+  }
+
+  void add_row(uint32_t feature, float value, size_t first, std::span<float> sums) const {
+    const uint32_t* end = columns_ + offsets_[feature + 1];
+    const uint32_t* at = columns_ + offsets_[feature];
+    if (first > 0) at = std::lower_bound(at, end, first);
+    for (; at != end && *at - first < sums.size(); ++at) {
+      sums[*at - first] += value * BFloat16{values_[at - columns_]}.widen();
+    }
+  }
+
+ private:
+  SparseWeights weights_;
+  const uint64_t* offsets_;
+  const uint32_t* columns_;
+  const uint16_t* values_;
+};
+
+// The linear head, and the low-rank one under each loss.
+class FlatScorer final : public LabelScorer {
+ public:
+  explicit FlatScorer(const Model& model) : labels_(model.labels.size()) {
+    std::iota(labels_.begin(), labels_.end(), 0);
+    const bool linear = model.options.head == HeadKind::linear;
+    hidden_.resize(linear ? labels_.size() : model.options.dim);
+    if (has_dense_weights(model)) {
+      dense_ = model.tensor(kInputTable).matrix<float>();
+      require_shape(dense_, model.tensor(kFeatureScales).list<float>().size(), hidden_.size());
+    } else {
+      sparse_.emplace(model, hidden_.size());
+    }
+    if (linear) return;
+    const bool has_tree = model.options.loss == LossKind::hsigmoid;
+    const MatrixView<const float> output = model.tensor(kOutputTable).matrix<float>();
+    require_shape(output, labels_.size() - (has_tree ? 1 : 0), hidden_.size());
+    for (size_t row = 0; row < output.rows; ++row) output_rows_.push_back(output[row]);
+    if (!has_tree) return;
+    const auto children = model.tensor(kBranchesTensor).list<uint32_t>();
+    tree_.emplace(std::vector(children.begin(), children.end()));
+    require_shape(output, tree_->nodes(), hidden_.size());
+  }
+
+  std::unique_ptr<LabelScorer> clone() const override {
+    return std::make_unique<FlatScorer>(*this);
+  }
+
+  void score(const IdGroups& vector, size_t /*wanted*/, LabelScores& scores) override {
+    embed(vector);
+    scores.labels = labels_;
+    if (output_rows_.empty()) {
+      scores.values = hidden_;
+      return;
+    }
+    const size_t all[] = {0, output_rows_.size()};
+    scores.values.resize(output_rows_.size());
+    ops_.dot_groups({hidden_.data(), 1, hidden_.size()}, all, output_rows_.data(),
+                    scores.values.data());
+    if (tree_) descend(scores.values);
+  }
+
+  std::span<const float> embed(const IdGroups& vector) override {
+    std::fill(hidden_.begin(), hidden_.end(), 0.0F);
+    if (sparse_) {
+      sparse_->add(vector, 0, hidden_);
+      return hidden_;
+    }
+    rows_.clear();
+    for (const uint32_t id : vector.ids) __builtin_prefetch(rows_.emplace_back(dense_[id]));
+    ops_.sum_groups({hidden_.data(), 1, hidden_.size()}, vector.offsets, rows_.data(),
+                    vector.values.data());
+    return hidden_;
+  }
+
+  float weight(uint32_t feature, uint32_t label) override {
+    embed({{0, 1}, {feature}, {1}});
+    if (output_rows_.empty()) return hidden_[label];
+    if (!tree_) return ops_.dot(hidden_, output_rows_[label]);
+    float sum = 0;
+    tree_->climb(label, [&](size_t node, bool bit) {
+      sum += (bit ? 1.0F : -1.0F) * ops_.dot(hidden_, output_rows_[node]);
+    });
+    return sum;
+  }
+
+ private:
+  // Replaces the nodes' logits with the labels' log probabilities.
+  void descend(std::vector<float>& values) {
+    const size_t nodes = tree_->nodes();
+    reached_.assign(2 * nodes + 1, 0);
+    for (size_t node = 0; node < nodes; ++node) {
+      const float to_one = reached_[node] - softplus(-values[node]);
+      reached_[tree_->child(node, true)] = to_one;
+      reached_[tree_->child(node, false)] = to_one - values[node];
+    }
+    values.assign(reached_.begin() + static_cast<ptrdiff_t>(nodes), reached_.end());
+  }
+
+  const VectorOps<float>& ops_ = vector_ops<float>();
+  std::vector<uint32_t> labels_;
+  MatrixView<const float> dense_;
+  std::optional<SparseRows> sparse_;
+  std::vector<const float*> output_rows_;
+  std::optional<Branches> tree_;
+  std::vector<const float*> rows_;
+  std::vector<float> hidden_;
+  std::vector<float> reached_;
+};
+
+// Beam search in a label tree. A label's score is the sum of the log probabilities on its path.
+class TreeScorer final : public LabelScorer {
+ public:
+  explicit TreeScorer(const Model& model)
+      : tree_(load_label_tree(model)),
+        parents_(tree_.parents()),
+        leaves_(tree_.leaves()),
+        rows_(model, tree_.size()),
+        hinge_(model.options.binary_loss == BinaryLoss::squared_hinge) {}
+
+  std::unique_ptr<LabelScorer> clone() const override {
+    return std::make_unique<TreeScorer>(*this);
+  }
+
+  void score(const IdGroups& vector, size_t wanted, LabelScores& scores) override {
+    // Only when the usual beam falls short is it widened, so scores seldom depend on `wanted`.
+    wanted = std::min(wanted, leaves_.size());
+    size_t width = wanted == leaves_.size() ? wanted : kBeamWidth;
+    do {
+      search(vector, width, scores);
+      width *= 2;
+    } while (scores.labels.size() < wanted);
+  }
+
+  std::span<const float> embed(const IdGroups& vector) override { return logits_at(0, vector); }
+
+  float weight(uint32_t feature, uint32_t label) override {
+    float sum = 0;
+    for (size_t node = leaves_[label]; node != 0; node = parents_[node]) {
+      rows_.add_row(feature, 1, node, {&sum, 1});
+    }
+    return sum;
+  }
+
+ private:
+  using Reached = std::pair<float, uint32_t>;  // a score and a node
+
+  void search(const IdGroups& vector, size_t width, LabelScores& scores) {
+    scores.labels.clear();
+    scores.values.clear();
+    for (beam_ = {{0, 0}}; !beam_.empty(); std::swap(beam_, next_)) {
+      next_.clear();
+      for (const auto& [score, node] : beam_) {
+        size_t child = tree_.first_child[node];
+        for (const float logit : logits_at(node, vector)) {
+          if (const uint32_t label = tree_.labels[child]; label == LabelTree::kInner) {
+            next_.emplace_back(score + log_probability(logit), child);
+          } else {
+            scores.labels.push_back(label);
+            scores.values.push_back(score + log_probability(logit));
+          }
+          ++child;
+        }
+      }
+      if (next_.size() <= width) continue;
+      std::partial_sort(next_.begin(), next_.begin() + static_cast<ptrdiff_t>(width), next_.end(),
+                        std::greater());
+      next_.resize(width);
+    }
+  }
+
+  std::span<const float> logits_at(size_t node, const IdGroups& vector) {
+    logits_.assign(tree_.child_count(node), 0);
+    rows_.add(vector, tree_.first_child[node], logits_);
+    return logits_;
+  }
+
+  // Under the hinge it is Parabel's, with a small term that keeps it rising past a score of 1.
+  float log_probability(float logit) const {
+    constexpr float kDoubt = 0.02;
+    if (!hinge_) return -softplus(-logit);
+    const float gap = std::max(1 - logit, 0.0F);
+    return -gap * gap - kDoubt / std::max(logit, 1.0F);
+  }
+
+  LabelTree tree_;
+  std::vector<uint32_t> parents_;
+  std::vector<uint32_t> leaves_;
+  SparseRows rows_;
+  bool hinge_;
+  std::vector<float> logits_;
+  std::vector<Reached> beam_;
+  std::vector<Reached> next_;
+};
+
+}  // namespace
+
+std::unique_ptr<LabelScorer> make_label_scorer(const Model& model) {
+  if (has_label_tree(model.options)) return std::make_unique<TreeScorer>(model);
+  return std::make_unique<FlatScorer>(model);
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "wordkiln/tasks/task.h"
+
+namespace wordkiln {
+
+Options classifier_defaults();
+
+// The Trainer may be given other options for the loss, the head and the training, but not for the
+// features. What those leave at `auto` it chooses on held-out records.
+Trainer prepare_classifier(const Options& options, Progress& progress);
+
+}  // namespace wordkiln

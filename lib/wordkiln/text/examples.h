@@ -1,0 +1,60 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "wordkiln/base/progress.h"
+#include "wordkiln/options/options.h"
+#include "wordkiln/text/features.h"
+#include "wordkiln/text/labelled_text.h"
+
+namespace wordkiln {
+
+struct Example {
+  float weight;
+  std::span<const uint32_t> labels;
+  std::span<const uint32_t> terms;  // for `Featurizer::weigh`
+};
+
+// A classifier's training records, encoded.
+class Examples {
+ public:
+  Examples(const LabelledText& text, const FeatureSpace& space, const Options& options,
+           Progress& progress);
+
+  size_t size() const { return lists_.size(); }
+  Example operator[](size_t index) const {
+    const std::span<const uint32_t> list = lists_[index];
+    return {std::bit_cast<float>(list[0]), list.subspan(2, list[1]), list.subspan(2 + list[1])};
+  }
+  void prefetch(size_t index) const { __builtin_prefetch(lists_[index].data()); }
+
+  // Whether each has exactly one label.
+  bool single_label() const { return single_label_; }
+
+ private:
+  SpilledLists lists_;  // the weight's bits, the number of labels, the labels, the terms
+  bool single_label_ = true;
+};
+
+// One turn of an example in an epoch.
+struct Visit {
+  uint32_t example;
+  float weight;
+};
+
+// Each example's weight, with `class_weight` applied and the mean brought to 1.
+std::vector<float> example_weights(const Examples& examples, size_t labels,
+                                   ClassWeight class_weight);
+
+// An epoch over the examples `ids`. A heavy example gets several turns that share its weight,
+// because one long step would overshoot.
+std::vector<Visit> visits_to(std::span<const uint32_t> ids, std::span<const float> weights);
+
+// For each label, the share of the visits' weight that has it, kept off 0 and 1.
+std::vector<float> label_shares(const Examples& examples, std::span<const Visit> visits,
+                                size_t labels);
+
+}  // namespace wordkiln

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/io/record.h"
+#include "wordkiln/text/block.h"
+#include "wordkiln/text/feature_keys.h"
+#include "wordkiln/text/vocabulary.h"
+
+namespace wordkiln {
+
+// A classifier's features, in the order of their ids: the words, then the other kinds in turn.
+struct FeatureList {
+  Vocabulary words;
+  std::vector<FeatureKey> keys;  // of the features after the words
+  // What a feature's value is multiplied by, chiefly its inverse document frequency. One more
+  // entry at the end serves all unknown features.
+  std::vector<float> scales;
+
+  size_t size() const { return words.size() + keys.size(); }
+};
+
+// Every record has one more feature, after all others, with this value. Its row is the bias.
+inline constexpr float kBiasValue = 0.25;
+
+// Finds features by key. Any number of threads may share it.
+class FeatureSpace {
+ public:
+  static constexpr uint32_t kAbsent = Vocabulary::kAbsent;
+
+  // Takes the parts of a FeatureList, and the n-gram lengths from `options`. Throws Error if the
+  // parts do not fit each other.
+  FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
+               std::span<const float> scales, const Options& options);
+
+  size_t size() const { return scales_.size() - 1; }
+  uint32_t bias_id() const { return size(); }
+  uint32_t find(FeatureKey key) const {
+    const uint32_t* id = ids_.find(key);
+    return id == nullptr ? kAbsent : *id;
+  }
+  size_t word_ngrams() const { return word_ngrams_; }
+  LengthRange char_ngrams() const { return char_ngrams_; }
+
+ private:
+  friend class Featurizer;
+
+  // A term is a feature's id or, from `size()` on, the kind of an unknown feature.
+  uint32_t term_of(FeatureKey key) const {
+    const uint32_t id = find(key);
+    return id != kAbsent ? id : size() + static_cast<uint32_t>(kind_of(key));
+  }
+  size_t kind_of_id(uint32_t id) const {
+    return static_cast<size_t>(id >= kind_ends_[0]) + static_cast<size_t>(id >= kind_ends_[1]) +
+           static_cast<size_t>(id >= kind_ends_[2]);
+  }
+
+  size_t word_ngrams_;
+  LengthRange char_ngrams_;
+  KeyTable<uint32_t> ids_;
+  std::vector<float> scales_;
+  std::array<uint32_t, kFeatureKinds> kind_ends_{};
+  // The terms of the character n-grams of the most frequent words. Those words stand for their
+  // n-grams in an encoded record, which makes it ten times smaller and saves as many lookups.
+  IdGroups spellings_;
+};
+
+// Turns records into tf-idf vectors in two steps, so that training can keep the compact result of
+// the first. It keeps scratch space, so each thread needs its own.
+class Featurizer {
+ public:
+  explicit Featurizer(const FeatureSpace& space);
+
+  // Appends a record's terms to `terms`.
+  void encode(std::span<const std::string_view> tokens, std::span<const SparseFeature> given,
+              std::vector<uint32_t>& terms);
+
+  // Adds a group to `vectors`: the record's known features with their values, then the bias.
+  // A value is (1 + ln count) * scale; each kind of feature is then brought to a set length, and
+  // the whole to length 1. Unknown features count towards those lengths, so a text with little
+  // that is known gets a short vector, and a less certain answer.
+  void weigh(std::span<const uint32_t> terms, IdGroups& vectors);
+
+ private:
+  using PerKind = std::array<float, kFeatureKinds>;
+
+  void count_terms(std::span<const uint32_t> terms);
+  void add_counted(IdGroups& vectors, PerKind& squares);
+  void add_given(std::span<const uint32_t> pairs, IdGroups& vectors, PerKind& squares) const;
+
+  const FeatureSpace& space_;
+  std::vector<FeatureKey> keys_;
+  std::vector<uint16_t> counts_;  // for each term; all 0 between calls
+  std::vector<uint32_t> counted_;
+};
+
+}  // namespace wordkiln

@@ -1,0 +1,166 @@
+#include "wordkiln/text/labelled_text.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <numeric>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/base/memory.h"
+#include "wordkiln/io/record_reader.h"
+#include "wordkiln/io/strings.h"
+#include "wordkiln/kernels/row_index.h"
+#include "wordkiln/text/tokenizer.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kRecordsPerUpdate = 4096;
+
+// A stored record starts with these. Then come its labels, an id and a value for each given
+// feature, the length of each token, and the tokens' bytes.
+enum Header : size_t { kWeight, kLabelCount, kGivenCount, kTokenCount, kHeaderSize };
+
+// `Spam` beside `spam ` is more often a slip than two classes.
+void warn_of_near_twins(const Vocabulary& labels, Progress& progress) {
+  const Tokenizer folder(TokenizerKind::words);
+  Vocabulary folded;
+  std::vector<uint32_t> firsts;
+  std::string example;
+  size_t twins = 0;
+  for (uint32_t id = 0; id < labels.size(); ++id) {
+    const uint32_t group = folded.add(folder.normalize(trim(labels[id])));
+    if (group == firsts.size()) {
+      firsts.push_back(id);
+    } else if (twins++ == 0) {
+      example = fmt::format("{} and {}", quote(labels[firsts[group]]), quote(labels[id]));
+    }
+  }
+  if (twins == 0) return;
+  progress.warn(fmt::format(
+      "the labels {}{} differ only in case or outer spaces; they are kept as different labels",
+      example, twins > 1 ? fmt::format(" (and {} more)", twins - 1) : ""));
+}
+
+void require_two_labels(const std::string& input, size_t records, const Vocabulary& seen,
+                        const Vocabulary& kept, uint64_t min_count) {
+  if (records == 0) throw Error("{}: the input is empty: 0 records read", input);
+  if (seen.empty()) {
+    throw Error(
+        "{}: none of its {} records has a label and a weight above 0; write labels as {}NAME, or "
+        "name their column with --label-field",
+        input, records, kLabelPrefix);
+  }
+  if (kept.size() >= 2) return;
+  if (seen.size() == 1) {
+    throw Error("{}: its {} records have only one label, {}; a classifier needs two or more", input,
+                records, quote(seen[0]));
+  }
+  throw Error(
+      "{}: {} of its {} labels occur {} times or more, and a classifier needs two; lower "
+      "--min-label-count",
+      input, kept.size(), seen.size(), min_count);
+}
+
+}  // namespace
+
+LabelledText::LabelledText(const Options& options, const Vocabulary& kept_labels,
+                           Progress& progress)
+    : records_(options.temp_dir) {
+  RecordStream stream(options.input, options.reading, Reading::labelled, progress);
+  Tokenizer tokenizer(options.tokenizer);
+  Vocabulary seen;
+  Record record;
+  TokenizedRecord tokenized;
+  size_t count = 0;
+  size_t unlabelled = 0;
+  for (; stream.next(record); ++count) {
+    if (count % kRecordsPerUpdate == 0)
+      progress.update({"reading", stream.fraction(), count, "records"});
+    unlabelled += record.labels.empty() ? 1 : 0;
+    if (record.labels.empty() || record.weight == 0) continue;
+    sort_unique(record.labels);
+    tokenized.labels.clear();
+    for (const std::string& label : record.labels) tokenized.labels.push_back(seen.add(label));
+    const auto tokens = tokenizer.split(record);
+    tokenized.tokens.assign(tokens.begin(), tokens.end());
+    tokenized.given = record.features;
+    tokenized.weight = record.weight;
+    store(tokenized);
+  }
+
+  number_labels(seen, kept_labels, options.min_label_count);
+  require_two_labels(stream.name(), count, seen, labels_, options.min_label_count);
+  for (size_t id = 0; id < seen.size(); ++id) {
+    hash_ = XXH3_64bits_withSeed(seen[id].data(), seen[id].size(), hash_);
+  }
+  if (unlabelled > 0) {
+    progress.warn(fmt::format("{}: left out {} of {} records, which have no label", stream.name(),
+                              unlabelled, count));
+  }
+  warn_of_near_twins(labels_, progress);
+}
+
+void LabelledText::store(const TokenizedRecord& record) {
+  packed_.resize(kHeaderSize);
+  packed_[kWeight] = std::bit_cast<uint32_t>(record.weight);
+  packed_[kLabelCount] = record.labels.size();
+  packed_[kGivenCount] = record.given.size();
+  packed_[kTokenCount] = record.tokens.size();
+  packed_.insert(packed_.end(), record.labels.begin(), record.labels.end());
+  for (const auto [id, value] : record.given) {
+    packed_.insert(packed_.end(), {id, std::bit_cast<uint32_t>(value)});
+  }
+  size_t bytes = 0;
+  for (const std::string_view token : record.tokens) bytes += packed_.emplace_back(token.size());
+  const size_t numbers = packed_.size();
+  packed_.resize(numbers + divide_up(bytes, sizeof(uint32_t)));
+  char* text = reinterpret_cast<char*>(packed_.data() + numbers);
+  for (const std::string_view token : record.tokens)
+    text = std::copy(token.begin(), token.end(), text);
+
+  records_.push_back(packed_);
+  token_count_ += record.tokens.size();
+  hash_ = XXH3_64bits_withSeed(packed_.data(), packed_.size() * sizeof(uint32_t), hash_);
+}
+
+bool LabelledText::load(size_t index, TokenizedRecord& record) const {
+  const uint32_t* header = records_[index].data();
+  const uint32_t* at = header + kHeaderSize;
+  record.weight = std::bit_cast<float>(header[kWeight]);
+  record.labels.clear();
+  for (size_t i = 0; i < header[kLabelCount]; ++i) {
+    const uint32_t label = label_ids_[*at++];
+    if (label != Vocabulary::kAbsent) record.labels.push_back(label);
+  }
+  std::sort(record.labels.begin(), record.labels.end());
+  record.given.clear();
+  for (size_t i = 0; i < header[kGivenCount]; ++i, at += 2) {
+    record.given.push_back({at[0], std::bit_cast<float>(at[1])});
+  }
+  record.tokens.clear();
+  const char* text = reinterpret_cast<const char*>(at + header[kTokenCount]);
+  for (size_t i = 0; i < header[kTokenCount]; text += at[i++])
+    record.tokens.emplace_back(text, at[i]);
+  return !record.labels.empty();
+}
+
+void LabelledText::number_labels(const Vocabulary& seen, const Vocabulary& kept,
+                                 uint64_t min_count) {
+  std::vector<uint32_t> order(seen.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto counts = seen.counts();
+  std::stable_sort(order.begin(), order.end(),
+                   [&](uint32_t a, uint32_t b) { return counts[a] > counts[b]; });
+  label_ids_.assign(seen.size(), Vocabulary::kAbsent);
+  for (const uint32_t id : order) {
+    if (counts[id] >= min_count || kept.find(seen[id]) != Vocabulary::kAbsent) {
+      label_ids_[id] = labels_.add(seen[id], counts[id]);
+    }
+  }
+  for (size_t id = 0; id < kept.size(); ++id) labels_.add(kept[id], 0);
+}
+
+}  // namespace wordkiln

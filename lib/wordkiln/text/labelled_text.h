@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/base/progress.h"
+#include "wordkiln/io/record.h"
+#include "wordkiln/io/spill_array.h"
+#include "wordkiln/options/options.h"
+#include "wordkiln/text/vocabulary.h"
+
+namespace wordkiln {
+
+// Lists of numbers, one after another, that move to a temporary file when they grow large.
+class SpilledLists {
+ public:
+  explicit SpilledLists(const std::string& temp_dir)
+      : items_(temp_dir, kItemMemory), ends_(temp_dir, kItemMemory / 4) {}
+
+  size_t size() const { return ends_.size(); }
+  std::span<const uint32_t> operator[](size_t index) const {
+    const uint64_t begin = index == 0 ? 0 : ends_.items()[index - 1];
+    return items_.items().subspan(begin, ends_.items()[index] - begin);
+  }
+  void push_back(std::span<const uint32_t> list) {
+    items_.append(list);
+    ends_.push_back(items_.size());
+  }
+
+ private:
+  static constexpr size_t kItemMemory = 32 * kMebibyte;
+
+  SpillArray<uint32_t> items_;
+  SpillArray<uint64_t> ends_;
+};
+
+struct TokenizedRecord {
+  float weight = 1;
+  std::vector<uint32_t> labels;  // ascending and distinct
+  std::vector<std::string_view> tokens;
+  std::vector<SparseFeature> given;
+};
+
+// A classifier's training records, read once and tokenised.
+class LabelledText {
+ public:
+  // Reads `options.input`. Labels are numbered by falling count. Those under `min_label_count` are
+  // left out unless `kept_labels` has them, and so are records with no label or no weight. Throws
+  // Error unless two labels remain.
+  LabelledText(const Options& options, const Vocabulary& kept_labels, Progress& progress);
+
+  const Vocabulary& labels() const { return labels_; }
+  // Counts those that `load` passes over too.
+  size_t size() const { return records_.size(); }
+  uint64_t token_count() const { return token_count_; }
+  // Of the records, whatever files they came in.
+  uint64_t hash() const { return hash_; }
+
+  // False if the record has none of `labels()`. The tokens last as long as this object.
+  bool load(size_t index, TokenizedRecord& record) const;
+
+ private:
+  void store(const TokenizedRecord& record);
+  void number_labels(const Vocabulary& seen, const Vocabulary& kept, uint64_t min_count);
+
+  SpilledLists records_;
+  std::vector<uint32_t> packed_;
+  std::vector<uint32_t> label_ids_;  // from the order of first sight to that of `labels_`
+  Vocabulary labels_;
+  uint64_t token_count_ = 0;
+  uint64_t hash_ = 0;
+};
+
+}  // namespace wordkiln
