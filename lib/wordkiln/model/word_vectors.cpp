@@ -8,6 +8,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/io/strings.h"
+#include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -31,14 +32,15 @@ WordVectors::WordVectors(const Model& model, VectorTable table)
     if (!model.labels.empty()) words_ = &model.labels;
     name = kOutputTable;
   }
-  if (!model.tensors.contains(name) || words_->empty()) {
+  if (!has_table(model, name) || words_->empty()) {
     throw Error("the model has no {} vectors for its words", name);
   }
-  table_ = model.tensor(name).matrix<float>();
-  if (table_.rows < size() || table_.cols == 0) {
+  table_ = WeightTable(model, name);
+  if (table_.rows() < size() || dim() == 0) {
     throw Error("the model has {} words but a {}x{} {} table; the file is damaged", size(),
-                table_.rows, table_.cols, name);
+                table_.rows(), dim(), name);
   }
+  if (table == VectorTable::input) subwords_ = SubwordIndex(model, table_.rows());
 }
 
 uint32_t WordVectors::find(std::string_view word) const {
@@ -59,23 +61,35 @@ std::vector<std::string> WordVectors::query_words(const Record& record) const {
 }
 
 void WordVectors::copy_vector(size_t id, std::span<float> out) const {
-  std::copy_n(table_[id], dim(), out.begin());
+  if (subwords_.buckets() == 0) return table_.copy_row(id, out.data());
+  spell(id, words()[id], out);
+}
+
+bool WordVectors::spell(uint32_t id, std::string_view word, std::span<float> out) const {
+  thread_local RowBag bag;
+  bag.clear();
+  subwords_.add_word(id, word, bag);
+  bag.average(table_, out);
+  return !bag.rows.empty();
 }
 
 bool WordVectors::lookup(std::string_view word, std::span<float> out) const {
   const uint32_t id = find(word);
   if (id == Vocabulary::kAbsent) {
-    std::fill(out.begin(), out.end(), 0.0F);
-    return false;
+    return spell(id, Tokenizer(model_->options.tokenizer).normalize(word), out);
   }
   copy_vector(id, out);
   return true;
 }
 
 void WordVectors::sentence_vector(const Record& record, std::span<float> out) const {
+  Tokenizer tokenizer(model_->options.tokenizer);
+  if (is_fasttext_classifier(model_->options) && words_ == &model_->words) {
+    FastTextFeatures features(*model_, subwords_);
+    return features.rows_of(tokenizer.split(record)).average(table_, out);
+  }
   std::fill(out.begin(), out.end(), 0.0F);
   std::vector<float> vector(dim());
-  Tokenizer tokenizer(model_->options.tokenizer);
   size_t count = 0;
   for (const std::string_view word : tokenizer.split(record)) {
     if (!lookup(word, vector) || !normalize(vector)) continue;

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/model/subword_index.h"
+#include "wordkiln/text/block.h"
+
+namespace wordkiln {
+
+// The token that fastText reads at the end of a line.
+inline constexpr std::string_view kEndOfLine = "</s>";
+
+// What stands before each of `Model::labels` in a fastText file, if that is not `__label__`.
+inline constexpr const char* kLabelPrefixFact = "label_prefix";
+std::string_view label_prefix(const Model& model);
+
+// Finds the input rows of a text as a fastText classifier does, in the same order. It keeps scratch
+// space, so each thread needs its own. The model and the index must outlive it.
+class FastTextFeatures {
+ public:
+  FastTextFeatures(const Model& model, const SubwordIndex& index);
+
+  // The rows of the tokens up to the first kEndOfLine, which is added unless `ends_line` is false.
+  // They last until the next call.
+  const RowBag& rows_of(std::span<const std::string_view> tokens, bool ends_line = true);
+
+  // The label that a token names, or Vocabulary::kAbsent.
+  uint32_t find_label(std::string_view token) const;
+
+ private:
+  struct RecentToken {
+    uint32_t hash;
+    uint32_t zeros;
+    bool is_word;
+  };
+
+  void add_token(std::string_view token);
+  // False for a label, which has no rows.
+  bool spell(std::string_view token, RowBag& bag) const;
+  uint32_t remember(std::string_view token);
+  void add_word_ngrams();
+
+  const Model& model_;
+  const SubwordIndex& index_;
+  std::string_view prefix_;
+  RowBag bag_;
+  std::vector<uint32_t> hashes_;
+
+  // Recent tokens, in the vocabulary or not, so that each is cut into n-grams only once.
+  Vocabulary recent_;
+  std::vector<RecentToken> about_recent_;
+  IdGroups rows_of_recent_;
+  RowBag spelling_;
+};
+
+}  // namespace wordkiln
