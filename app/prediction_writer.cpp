@@ -5,7 +5,6 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/json.h"
 #include "wordkiln/io/escape.h"
-#include "wordkiln/io/record_reader.h"
 
 namespace wordkiln::app {
 namespace {
@@ -96,7 +95,7 @@ void PredictionWriter::append_object(std::string& out, const Record& record,
 void PredictionWriter::append_fasttext(std::string& out,
                                        std::span<const Prediction> predictions) const {
   for (const auto [id, probability] : predictions) {
-    out += kLabelPrefix;
+    append_tsv(out, label_prefix);
     append_tsv(out, classes[id]);
     out += ' ';
     append_probability(out, probability);

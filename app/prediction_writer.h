@@ -19,6 +19,7 @@ struct PredictionWriter {
   size_t most_labels = 1;  // on one line; a CSV row always has this many
   bool with_id = false;
   bool with_features = false;
+  std::string_view label_prefix;  // for fastText's format
 
   // Empty, except for CSV.
   std::string header() const;

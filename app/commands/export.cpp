@@ -3,6 +3,7 @@
 #include "app/command.h"
 #include "app/model_arguments.h"
 #include "wordkiln/base/error.h"
+#include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/vector_export.h"
 #include "wordkiln/io/paths.h"
@@ -11,9 +12,11 @@
 namespace wordkiln::app {
 namespace {
 
-// In the order of VectorFormat.
+constexpr std::string_view kFastText = "fasttext";
+
+// Those of VectorFormat in its order, then the one that holds a whole model.
 std::vector<std::string_view> format_names() {
-  return {"word2vec", "word2vec-text", "glove", "npy", "projector"};
+  return {"word2vec", "word2vec-text", "glove", "npy", "projector", kFastText};
 }
 
 class Export final : public Command {
@@ -31,6 +34,7 @@ class Export final : public Command {
   }
 
   void run(Progress& progress) override {
+    if (format_ == kFastText) return export_whole_model(progress);
     const auto names = format_names();
     options_.format = VectorFormat(std::find(names.begin(), names.end(), format_) - names.begin());
     const std::vector<std::string> paths = export_paths(output_, options_.format);
@@ -48,6 +52,23 @@ class Export final : public Command {
   }
 
  private:
+  void export_whole_model(Progress& progress) const {
+    if (table() == VectorTable::output || !align_to_.empty() || !options_.space_as.empty()) {
+      throw UsageError(
+          "--format fasttext writes the model as it is; leave out --vectors, --align-to and "
+          "--space-as");
+    }
+    check_output(output_, {&model_path_, 1});
+    const Model model = load_model(model_path_);
+    try {
+      fasttext_file_size(model);
+    } catch (const Error& refusal) {
+      throw Error("{}: {}", input_name(model_path_), refusal.what());
+    }
+    write_fasttext(model, output_);
+    progress.note("wrote " + printable(output_));
+  }
+
   VectorTable table() const {
     return table_ == "output" ? VectorTable::output : VectorTable::input;
   }
@@ -55,7 +76,7 @@ class Export final : public Command {
   Matrix<float> aligned(const WordVectors& vectors, Progress& progress) const {
     const Model old = load_model(align_to_);
     // A file of vectors has a single table, whichever one it was exported from.
-    const VectorTable old_table = old.tensors.contains(kOutputTable) ? table() : VectorTable::input;
+    const VectorTable old_table = has_table(old, kOutputTable) ? table() : VectorTable::input;
     Alignment alignment = align(vectors, vectors_of(old, align_to_, old_table));
     progress.note(fmt::format("aligned to {} on {} shared words, to a mean cosine of {:.3f}",
                               input_name(align_to_), alignment.anchors, alignment.mean_cosine));

@@ -8,6 +8,7 @@
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_pipeline.h"
 #include "wordkiln/io/record_reader.h"
+#include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/options/values.h"
 
 namespace wordkiln::app {
@@ -96,7 +97,8 @@ class Predict final : public Command {
     Question question{std::min(k, classes.size()), static_cast<float>(threshold_)};
     for (const auto& label : labels_) question.labels.push_back(find_class(classes, label));
     const size_t most = labels_.empty() ? question.k : labels_.size();
-    const PredictionWriter writer{classes, format, most, !reading_.id_field.empty(), explain_};
+    const PredictionWriter writer{
+        classes, format, most, !reading_.id_field.empty(), explain_, label_prefix(model)};
     print(writer.header());
     process_records(
         RecordSource::of(records), threads_,

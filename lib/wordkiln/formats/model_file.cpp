@@ -2,6 +2,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/checkpoint.h"
+#include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/vector_file.h"
 #include "wordkiln/formats/wk_file.h"
@@ -12,6 +13,7 @@ namespace wordkiln {
 Model load_model(const std::string& path) {
   const MappedFile file(path);
   if (file.bytes().empty()) throw Error("{}: the file is empty, so it is no model", file.name());
+  if (is_fasttext_file(file.bytes())) return read_fasttext(file);
   if (is_safetensors(file.bytes())) {
     Model model = read_wk(file);
     settle_checkpoint(model);

@@ -1,0 +1,250 @@
+#include "wordkiln/model/fasttext_predictor.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/kernels/float4.h"
+#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/losses/fasttext_tree.h"
+
+namespace wordkiln {
+namespace {
+
+// Output rows are scored this many at a time, one in each lane, so that each keeps its own order.
+constexpr size_t kPanelRows = 16;
+constexpr size_t kPanelVectors = kPanelRows / 4;
+
+constexpr float kSigmoidReach = 8;
+constexpr float kSigmoidStepsPerUnit = 32;
+constexpr size_t kSigmoidSteps = 512;
+
+float smoothed_log(float probability) { return static_cast<float>(std::log(probability + 1e-5)); }
+
+void apply_stepped_sigmoid(std::span<float> scores) {
+  static const auto kTable = [] {
+    std::array<float, kSigmoidSteps + 1> table{};
+    for (size_t step = 0; step < table.size(); ++step) {
+      const float score = static_cast<float>(step) / kSigmoidStepsPerUnit - kSigmoidReach;
+      table[step] = static_cast<float>(1 / (1.0 + std::exp(-score)));
+    }
+    return table;
+  }();
+  for (float& score : scores) {
+    if (std::abs(score) <= kSigmoidReach) {
+      score = kTable[static_cast<int>((score + kSigmoidReach) * kSigmoidStepsPerUnit)];
+    } else {
+      score = score > 0 ? 1 : 0;
+    }
+  }
+}
+
+void apply_softmax(std::span<float> scores) {
+  const float highest = *std::max_element(scores.begin(), scores.end());
+  float sum = 0;
+  for (float& score : scores) sum += score = std::exp(score - highest);
+  for (float& score : scores) score /= sum;
+}
+
+constexpr auto kLikelier = [](Prediction a, Prediction b) { return a.probability > b.probability; };
+
+// `best` is a heap of at most k, with the worst in front.
+bool is_beaten(float value, size_t k, const std::vector<Prediction>& best) {
+  return best.size() == k && value < best.front().probability;
+}
+
+void offer(Prediction candidate, size_t k, std::vector<Prediction>& best) {
+  best.push_back(candidate);
+  std::push_heap(best.begin(), best.end(), kLikelier);
+  if (best.size() <= k) return;
+  std::pop_heap(best.begin(), best.end(), kLikelier);
+  best.pop_back();
+}
+
+}  // namespace
+
+struct FastTextPredictor::Weights {
+  explicit Weights(const Model& model)
+      : input(WeightTable(model, kInputTable).decoded_if_small()),
+        output(model, kOutputTable),
+        index(model, input.rows()),
+        is_tree(model.options.loss == LossKind::hsigmoid) {
+    if (is_tree) joins = fasttext_joins(model.labels.counts());
+    const size_t rows = is_tree ? joins.size() : model.labels.size();
+    const size_t dim = input.cols();
+    if (model.labels.empty() || output.rows() < rows || output.cols() != dim || dim == 0) {
+      throw Error("the model's output table does not fit its labels; the file is damaged");
+    }
+    panels = Matrix<float>(divide_up(rows, kPanelRows), dim * kPanelRows);
+    scales.resize(panels.rows() * kPanelRows);
+    std::vector<float> row(dim);
+    for (size_t id = 0; id < rows; ++id) {
+      output.copy_unscaled_row(id, row.data(), 1);
+      scales[id] = output.scale_of(id);
+      for (size_t i = 0; i < dim; ++i)
+        panels[id / kPanelRows][i * kPanelRows + id % kPanelRows] = row[i];
+    }
+  }
+
+  WeightTable input;
+  WeightTable output;
+  SubwordIndex index;
+  bool is_tree;
+  Joins joins;
+  Matrix<float> panels;  // each holds kPanelRows output rows, column after column
+  std::vector<float> scales;
+};
+
+FastTextPredictor::FastTextPredictor(const Model& model)
+    : FastTextPredictor(model, std::make_shared<const Weights>(model)) {}
+
+FastTextPredictor::FastTextPredictor(const Model& model, std::shared_ptr<const Weights> weights)
+    : model_(model),
+      weights_(std::move(weights)),
+      tokenizer_(model.options.tokenizer),
+      features_(model, weights_->index),
+      hidden_(weights_->input.cols()),
+      scores_(weights_->scales.size()) {}
+
+std::unique_ptr<Predictor> FastTextPredictor::clone() const {
+  return std::make_unique<FastTextPredictor>(FastTextPredictor(model_, weights_));
+}
+
+void FastTextPredictor::predict(const Record& record, size_t k, float threshold,
+                                std::vector<Prediction>& best) {
+  encode(tokenizer_.split(record));
+  rank(k, threshold, best);
+}
+
+void FastTextPredictor::score(const Record& record, std::span<const uint32_t> ids,
+                              std::vector<Prediction>& scores) {
+  if (weights_->is_tree || !encode(tokenizer_.split(record))) {
+    return Predictor::score(record, ids, scores);
+  }
+  compute_probabilities();
+  scores.clear();
+  for (const uint32_t id : ids) scores.push_back({id, std::exp(smoothed_log(scores_[id]))});
+}
+
+bool FastTextPredictor::encode(std::span<const std::string_view> tokens, bool ends_line) {
+  const RowBag& bag = features_.rows_of(tokens, ends_line);
+  bag.average(weights_->input, hidden_);
+  return has_rows_ = bag.count() > 0;
+}
+
+void FastTextPredictor::rank(size_t k, float threshold, std::vector<Prediction>& best) {
+  best.clear();
+  if (!has_rows_ || k == 0) return;
+  if (weights_->is_tree) {
+    search_tree(k, threshold, best);
+  } else {
+    compute_probabilities();
+    for (uint32_t id = 0; id < model_.labels.size(); ++id) {
+      if (scores_[id] < threshold || is_beaten(scores_[id], k, best)) continue;
+      offer({id, scores_[id]}, k, best);
+    }
+  }
+  std::sort_heap(best.begin(), best.end(), kLikelier);
+  for (auto& [id, value] : best) value = std::exp(weights_->is_tree ? value : smoothed_log(value));
+}
+
+void FastTextPredictor::score_panel(size_t panel) {
+  const auto* column = reinterpret_cast<const Float4*>(weights_->panels[panel]);
+  Float4 sums[kPanelVectors] = {};
+  for (const float value : hidden_) {
+    for (Float4& sum : sums) sum += *column++ * value;
+  }
+  float* scores = &scores_[panel * kPanelRows];
+  std::memcpy(scores, sums, sizeof sums);
+  const float* scales = &weights_->scales[panel * kPanelRows];
+  int finite = 0;
+  for (size_t i = 0; i < kPanelRows; ++i) finite += std::isfinite(scores[i] *= scales[i]) ? 1 : 0;
+  if (finite < static_cast<int>(kPanelRows)) {
+    throw Error(
+        "the model has weights that are not finite; it is damaged, or its training diverged");
+  }
+}
+
+void FastTextPredictor::compute_probabilities() {
+  for (size_t panel = 0; panel < weights_->panels.rows(); ++panel) score_panel(panel);
+  const LossKind loss = model_.options.loss;
+  const bool exclusive = loss == LossKind::softmax || loss == LossKind::sampled_softmax;
+  (exclusive ? apply_softmax : apply_stepped_sigmoid)({scores_.data(), model_.labels.size()});
+}
+
+// Depth first, the likelier child first. Leaves `best` with the logs of its probabilities.
+void FastTextPredictor::search_tree(size_t k, float threshold, std::vector<Prediction>& best) {
+  const Joins& joins = weights_->joins;
+  const size_t labels = model_.labels.size();
+  const float lowest = smoothed_log(threshold);
+  panel_scored_.assign(weights_->panels.rows(), false);
+  branches_.assign(1, {static_cast<uint32_t>(2 * joins.size()), 0});
+  while (!branches_.empty()) {
+    const auto [vertex, score] = branches_.back();
+    branches_.pop_back();
+    if (score < lowest || is_beaten(score, k, best)) continue;
+    if (vertex < labels) {
+      offer({vertex, score}, k, best);
+      continue;
+    }
+    const size_t node = vertex - labels;
+    if (!panel_scored_[node / kPanelRows]) score_panel(node / kPanelRows);
+    panel_scored_[node / kPanelRows] = true;
+    const float right = 1 / (1 + std::exp(-scores_[node]));
+    const Branch children[] = {{joins[node][0], score + smoothed_log(1 - right)},
+                               {joins[node][1], score + smoothed_log(right)}};
+    const size_t likelier = right > 0.5F ? 1 : 0;
+    branches_.push_back(children[1 - likelier]);
+    branches_.push_back(children[likelier]);
+  }
+}
+
+// The direction in which the hidden vector speaks for a label.
+std::vector<float> FastTextPredictor::direction_of(uint32_t id) const {
+  std::vector<uint32_t> rows{id};
+  std::vector<float> signs{1};
+  if (weights_->is_tree) {
+    rows.clear();
+    signs.clear();
+    for (uint32_t node = 0, vertex = id; node < weights_->joins.size(); ++node) {
+      const auto [left, right] = weights_->joins[node];
+      if (left != vertex && right != vertex) continue;
+      rows.push_back(node);
+      signs.push_back(right == vertex ? 1 : -1);
+      vertex = model_.labels.size() + node;
+    }
+  }
+  std::vector<float> direction(hidden_.size());
+  weights_->output.add_rows(rows, signs.data(), direction.data());
+  return direction;
+}
+
+std::vector<FeatureWeight> FastTextPredictor::explain(const Record& record, uint32_t id,
+                                                      size_t count) {
+  const auto tokens = tokenizer_.split(record);
+  const auto all_rows = static_cast<float>(features_.rows_of(tokens).count());
+  Vocabulary words;
+  for (const std::string_view token : tokens) {
+    if (token == kEndOfLine) break;
+    words.add(token);
+  }
+  const std::vector<float> direction = direction_of(id);
+  std::vector<FeatureWeight> weights;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    const RowBag& bag = features_.rows_of({&word, 1}, false);
+    bag.average(weights_->input, hidden_);
+    const float share = static_cast<float>(bag.count() * words.counts()[i]) / all_rows;
+    const float weight = share * vector_ops<float>().dot(hidden_, direction.data());
+    if (weight > 0) weights.push_back({std::string(word), weight});
+  }
+  std::stable_sort(
+      weights.begin(), weights.end(),
+      [](const FeatureWeight& a, const FeatureWeight& b) { return a.weight > b.weight; });
+  weights.resize(std::min(count, weights.size()));
+  return weights;
+}
+
+}  // namespace wordkiln
