@@ -37,6 +37,8 @@ std::vector<Option> make_list() {
      "The data to train on: files, plain or compressed, folders, or - for standard input."},
     {"output", files, path(&Options::output),
      "Where to save the model."},
+    {"valid", files, paths(&Options::valid),
+     "Files to score the model on after each epoch: any that eval takes."},
 
     {"input_format", reading, choice(&InputOptions::input_format, kFormatNames),
      "The kind of records, for when a file's name and first lines mislead."},
