@@ -3,6 +3,7 @@
 namespace wordkiln::app {
 
 std::unique_ptr<Command> make_train();
+std::unique_ptr<Command> make_tune();
 std::unique_ptr<Command> make_eval();
 std::unique_ptr<Command> make_predict();
 std::unique_ptr<Command> make_neighbors();
@@ -18,6 +19,8 @@ std::span<const CommandEntry> command_list() {
   static constexpr CommandEntry kCommands[] = {
     {"train", make_train, "Train word vectors, a text classifier or a next-word model.",
      "-i corpus.txt.gz -o wiki.wk --dim 200"},
+    {"tune", make_tune, "Search for the best options within a time, and save that model.",
+     "--model classifier -i tickets.csv -o tickets.wk --time 5m"},
     {"eval", make_eval, "Score a model on test files.",
      "wiki.wk questions-words.txt wordsim353.tsv"},
     {"predict", make_predict, "Give each text its likeliest labels, or next words.",

@@ -1,6 +1,9 @@
 #include "app/training_arguments.h"
 
+#include <algorithm>
+
 #include "wordkiln/base/error.h"
+#include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/tasks/task.h"
 
@@ -15,7 +18,14 @@ void TrainingArguments::declare(Arguments& arguments) {
 Options TrainingArguments::resolve() const {
   Settings settings = config.empty() ? Settings() : read_config(config);
   settings.insert(settings.end(), flags.begin(), flags.end());
-  return resolve_options(settings, default_options);
+  Options options = resolve_options(settings, default_options);
+  const bool sets_dim = std::any_of(settings.begin(), settings.end(),
+                                    [](const Setting& setting) { return setting.key == "dim"; });
+  // A dim that is `auto` is left to the task.
+  if (!options.init.empty() && !sets_dim && options.dim != kAuto) {
+    options.dim = load_model(options.init).options.dim;
+  }
+  return options;
 }
 
 void TrainingArguments::check_files(const Options& options) const {

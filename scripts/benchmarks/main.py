@@ -8,11 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import embeddings
+from . import embeddings, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **tuning.BENCHMARKS,
 }
 
 
@@ -56,6 +57,7 @@ def main() -> int:
     # These would tie the peers' OpenBLAS to a slower kernel than the one it chooses.
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(variable, None)
+    os.environ["OPENBLAS_NUM_THREADS"] = str(arguments.threads)
     binary = arguments.binary.resolve() if arguments.binary else build()
 
     failed = False

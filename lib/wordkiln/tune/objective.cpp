@@ -1,0 +1,44 @@
+#include "wordkiln/tune/objective.h"
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/options/values.h"
+
+namespace wordkiln {
+
+Objective::Objective(std::vector<TestFile> files, std::string metric)
+    : files_(std::move(files)), metric_(std::move(metric)) {}
+
+double Objective::score(const Model& model) {
+  std::vector<std::string> available;
+  std::vector<Score> chosen;
+  for (const TestFile& file : files_) {
+    const Evaluation evaluation = file.evaluate(model);
+    const std::string& wanted = metric_.empty() ? evaluation.metrics.front().name : metric_;
+    for (const Score& score : scores_of(evaluation)) {
+      if (same_name(score.metric, wanted)) chosen.push_back(score);
+      available.push_back(score.metric);
+    }
+  }
+  if (chosen.empty() && metric_.empty()) {
+    throw Error("the model knows too little of the validation data to be scored on it");
+  }
+  if (chosen.empty()) {
+    const std::vector<std::string_view> names(available.begin(), available.end());
+    throw UsageError("--metric: the validation data has no {}{}; it has {}", quote(metric_),
+                     did_you_mean(metric_, names), join_names(names));
+  }
+  double sum = 0;
+  name_ = chosen.front().metric;
+  for (const Score& score : chosen) {
+    sum += score.value;
+    if (score.metric != name_) name_ = "mean score";
+  }
+  return sum / static_cast<double>(chosen.size());
+}
+
+bool Objective::is_better(double score, double other) const {
+  const bool is_cost = name_ == "perplexity" || name_.ends_with("loss") || name_.ends_with("error");
+  return is_cost ? score < other : score > other;
+}
+
+}  // namespace wordkiln

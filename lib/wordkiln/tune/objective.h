@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wordkiln/eval/evaluation.h"
+
+namespace wordkiln {
+
+// The one figure by which trials are compared: a metric's mean over the test files that have it.
+class Objective {
+ public:
+  // An empty `metric` stands for the first of each file.
+  Objective(std::vector<TestFile> files, std::string metric);
+
+  // Throws UsageError, listing the metrics that there are, if no file has this one.
+  double score(const Model& model);
+  // These are known once a model has been scored.
+  const std::string& name() const { return name_; }
+  bool is_better(double score, double other) const;
+
+ private:
+  std::vector<TestFile> files_;
+  std::string metric_;
+  std::string name_;
+};
+
+}  // namespace wordkiln

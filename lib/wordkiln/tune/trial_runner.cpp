@@ -1,0 +1,68 @@
+#include "wordkiln/tune/trial_runner.h"
+
+#include <algorithm>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/options/option_list.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr size_t kEncodingsKept = 3;
+
+std::string encoding_key(const Options& options) {
+  std::string key;
+  for (const Option& option : option_list()) {
+    const bool encodes = option.group == OptionGroup::vocabulary && option.key != "subsample";
+    if (!encodes && option.key != "input") continue;
+    for (const auto& value : option.field.get(options)) key += value + '\0';
+  }
+  return key;
+}
+
+}  // namespace
+
+double TrialRunner::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+const Trainer& TrialRunner::prepare(const Options& options) {
+  const std::string key = encoding_key(options);
+  const auto held = std::find_if(encodings_.begin(), encodings_.end(),
+                                 [&](const Encoding& encoding) { return encoding.key == key; });
+  if (held != encodings_.end()) {
+    encodings_.splice(encodings_.begin(), encodings_, held);
+  } else {
+    if (encodings_.size() == kEncodingsKept) encodings_.pop_back();
+    encodings_.push_front({key, prepare_training(options, *this)});
+  }
+  return encodings_.front().trainer;
+}
+
+std::optional<Model> TrialRunner::train(const Options& options, double deadline,
+                                        std::string title) {
+  deadline_ = deadline;
+  title_ = std::move(title);
+  if (stop_requested()) return std::nullopt;
+  try {
+    return prepare(options)(options, *this);
+  } catch (const Interrupted&) {
+    return std::nullopt;
+  }
+}
+
+void TrialRunner::update(const Status& status) {
+  const std::string stage = fmt::format("{}: {}", title_, status.stage);
+  progress_.update({stage, status.fraction, status.done, status.unit, status.loss});
+}
+
+void TrialRunner::warn(std::string_view message) {
+  const std::lock_guard lock(warning_mutex_);
+  if (warnings_.emplace(message).second) progress_.warn(message);
+}
+
+bool TrialRunner::stop_requested() const {
+  return progress_.stop_requested() || seconds() >= deadline_;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "wordkiln/tasks/task.h"
+
+namespace wordkiln {
+
+// Trains models against the clock. It encodes the input again only for options that change how.
+class TrialRunner : private Progress {
+ public:
+  explicit TrialRunner(Progress& progress) : progress_(progress) {}
+
+  // Since this object was made.
+  double seconds() const;
+  // Reads the input for these options, unless it holds that encoding already.
+  const Trainer& prepare(const Options& options);
+  // Nothing if `seconds` reaches `deadline`, or the user stops it, first. `title` is its stage.
+  std::optional<Model> train(const Options& options, double deadline, std::string title);
+
+ private:
+  struct Encoding {
+    std::string key;
+    Trainer trainer;
+  };
+
+  void update(const Status& status) override;
+  void warn(std::string_view message) override;
+  bool stop_requested() const override;
+
+  Progress& progress_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double deadline_ = std::numeric_limits<double>::infinity();
+  std::string title_ = "trial 1";
+  std::list<Encoding> encodings_;  // the latest used first
+  std::mutex warning_mutex_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace wordkiln
