@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 
 add_subdirectory(lib)
 add_subdirectory(app)
+include(cmake/Packaging.cmake)
 if(WORDKILN_TESTS)
   enable_testing()
   add_subdirectory(tests)

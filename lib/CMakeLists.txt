@@ -35,3 +35,13 @@ if(MPI_C_FOUND)
   target_compile_definitions(wordkiln_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(wordkiln_mpi PRIVATE MPI::MPI_C)
 endif()
+
+# What C++ users link: one header, and no dependency that they must find themselves.
+add_library(wordkiln_shared SHARED api/wordkiln.cpp)
+target_include_directories(wordkiln_shared PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
+target_compile_features(wordkiln_shared PUBLIC cxx_std_17)
+target_link_libraries(wordkiln_shared PRIVATE wordkiln)
+set_target_properties(wordkiln_shared PROPERTIES
+  OUTPUT_NAME wordkiln EXPORT_NAME wordkiln
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

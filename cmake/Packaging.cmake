@@ -1,0 +1,51 @@
+# What `cmake --install` and `cpack` ship.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(man_page ${PROJECT_BINARY_DIR}/share/wordkiln.1)
+set(completion ${PROJECT_BINARY_DIR}/share/wordkiln.bash)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+add_custom_command(OUTPUT ${man_page} ${completion}
+  COMMAND wordkiln_app manual man > ${man_page}
+  COMMAND wordkiln_app manual bash > ${completion}
+  DEPENDS wordkiln_app
+  COMMENT "Writing the manual page and bash completion")
+add_custom_target(wordkiln_shipped ALL DEPENDS ${man_page} ${completion} wordkiln_shared)
+
+install(TARGETS wordkiln_app)
+if(TARGET wordkiln_mpi)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  # The module is beside the program in the build folder, and in a folder of its own once installed.
+  set_target_properties(wordkiln_app PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${bin_to_lib}/wordkiln;$ORIGIN")
+  add_dependencies(wordkiln_app wordkiln_mpi)
+  install(TARGETS wordkiln_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/wordkiln)
+endif()
+install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${completion} RENAME wordkiln
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY configs data examples DESTINATION ${CMAKE_INSTALL_DATADIR}/wordkiln)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wordkiln)
+set(version_file ${PROJECT_BINARY_DIR}/share/wordkilnConfigVersion.cmake)
+install(TARGETS wordkiln_shared EXPORT wordkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY lib/api/wordkiln TYPE INCLUDE)
+install(EXPORT wordkiln NAMESPACE wordkiln:: FILE wordkilnConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
+install(FILES ${version_file} DESTINATION ${package_dir})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The wordkiln maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Trains and queries word vectors, text classifiers and next-word models from\nplain text, CSV or JSONL, and opens word2vec, GloVe and fastText files.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # also adds the ldconfig trigger
+# OpenBLAS is loaded at run time, where dpkg-shlibdeps cannot see it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
+include(CPack)
