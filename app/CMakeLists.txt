@@ -8,3 +8,6 @@ target_link_libraries(wordkiln_app PRIVATE wordkiln CLI11::CLI11)
 target_compile_definitions(wordkiln_app PRIVATE WORDKILN_DESCRIPTION="${PROJECT_DESCRIPTION}")
 # Parsing a command line is not hot, and optimising CLI11 takes longer than any other file.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(TARGET wordkiln_mpi)
+  add_dependencies(wordkiln_app wordkiln_mpi)
+endif()

@@ -9,6 +9,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/options/values.h"
+#include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {
 namespace {
@@ -38,8 +39,8 @@ const CommandEntry& find_command(std::string_view name) {
                    did_you_mean(name, names));
 }
 
-void run_command(const CommandEntry& entry, const std::vector<std::string>& words,
-                 Terminal& terminal) {
+void parse_and_run(const CommandEntry& entry, const std::vector<std::string>& words,
+                   Terminal& terminal) {
   const auto command = entry.make();
   Arguments arguments;
   bool quiet = false;
@@ -49,6 +50,15 @@ void run_command(const CommandEntry& entry, const std::vector<std::string>& word
   if (quiet) terminal.set_quiet();
   vector_ops<float>();  // refuses a wrong WORDKILN_ISA before any work is done
   command->run(terminal);
+}
+
+void run_command(const CommandEntry& entry, const std::vector<std::string>& words,
+                 Terminal& terminal) {
+  if (entry.name != "train") return parse_and_run(entry, words, terminal);
+  cluster().run_together([&] {
+    if (cluster().rank() > 0) terminal.set_silent();
+    parse_and_run(entry, words, terminal);
+  });
 }
 
 void run(std::string_view program, std::vector<std::string> words, Terminal& terminal) {

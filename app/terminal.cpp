@@ -102,7 +102,9 @@ void Terminal::note(std::string_view message) {
   if (!quiet_) write_line("", "", message);
 }
 
-void Terminal::warn(std::string_view message) { write_line("warning: ", "\033[1;33m", message); }
+void Terminal::warn(std::string_view message) {
+  if (!silent_) write_line("warning: ", "\033[1;33m", message);
+}
 
 void Terminal::error(std::string_view message) { write_line("error: ", "\033[1;31m", message); }
 

@@ -16,6 +16,8 @@ class Terminal final : public Progress {
 
   // Drops progress and notes. Warnings and errors still show.
   void set_quiet() { quiet_ = true; }
+  // Drops warnings too, for a rank that would only repeat those of rank 0.
+  void set_silent() { quiet_ = silent_ = true; }
 
   void update(const Status& status) override;
   void note(std::string_view message) override;
@@ -34,6 +36,7 @@ class Terminal final : public Progress {
   const bool interactive_;
   const bool coloured_;
   bool quiet_ = false;
+  bool silent_ = false;
 
   std::mutex mutex_;
   bool bar_shown_ = false;

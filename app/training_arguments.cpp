@@ -6,6 +6,7 @@
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/tasks/task.h"
+#include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {
 
@@ -38,6 +39,9 @@ void TrainingArguments::check_files(const Options& options) const {
   std::vector<std::string> sources = options.input;
   sources.insert(sources.end(), options.valid.begin(), options.valid.end());
   expand_inputs(sources);
+  if (cluster().size() > 1 && std::find(sources.begin(), sources.end(), "-") != sources.end()) {
+    throw UsageError("only rank 0 gets standard input; under mpirun, give files that all can read");
+  }
   if (!config.empty()) sources.push_back(config);
   check_output(options.output, sources);
 }

@@ -5,6 +5,7 @@
 #include "app/training_arguments.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/tasks/task.h"
+#include "wordkiln/train/cluster.h"
 #include "wordkiln/train/resume.h"
 
 namespace wordkiln::app {
@@ -19,9 +20,12 @@ class Train final : public Command {
 
   void run(Progress& progress) override {
     const Options options = training_.resolve();
-    if (dry_run_) return print(to_config(options));
+    const bool leads = cluster().rank() == 0;
+    if (dry_run_) return print(leads ? to_config(options) : "");
     training_.check_files(options);
-    save_model(train_model(options, progress), options.output);
+    const Model model = train_model(options, progress);
+    if (!leads) return;
+    save_model(model, options.output);
     std::remove(checkpoint_path(options).c_str());
     progress.note("saved " + options.output);
   }

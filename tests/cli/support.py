@@ -6,6 +6,8 @@ import random
 import subprocess
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WORDKILN_BINARY", ROOT / "build" / "wordkiln")).resolve()
 TIMEOUT = 300
@@ -67,3 +69,20 @@ class Program:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder,
                                 **{"text": True, **pipes, **options})
+
+
+def word_vectors(wordkiln, model):
+    """Each word's vector, by way of a GloVe export."""
+    wordkiln("export", model, "vectors.glove", "--format", "glove")
+    rows = map(str.split, (wordkiln.folder / "vectors.glove").read_text().splitlines())
+    return {word: np.array(values, dtype=np.float32) for word, *values in rows}
+
+
+def topic_purity(wordkiln, model, topics=TOPICS):
+    """The share of the topics' words' five nearest neighbours that are of the same topic."""
+    vectors = word_vectors(wordkiln, model)
+    topic_of = np.array([topic for topic, words in topics.items() for _ in words])
+    table = np.array([vectors[word] for words in topics.values() for word in words])
+    table /= np.linalg.norm(table, axis=1, keepdims=True)
+    nearest = np.argsort(-table @ table.T, axis=1)[:, 1:6]
+    return np.mean(topic_of[nearest] == topic_of[:, None])

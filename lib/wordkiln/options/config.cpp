@@ -61,6 +61,10 @@ void check_fasttext_can_hold(const Options& options, const LatestSettings& lates
 
 void check_combination(const Options& options, const LatestSettings& latest) {
   const auto origin = [&](std::string_view key) { return origin_of(key, latest); };
+  if (options.position_weights && options.window == kWholeRecord) {
+    throw UsageError("{}: a basket has no order; leave this out, or give a window",
+                     origin("position_weights"));
+  }
   const bool as_fasttext = options.compatible == Compatibility::fasttext;
   if (as_fasttext) check_fasttext_can_hold(options, latest);
   const uint32_t more_losses = as_fasttext ? set_of(LossKind::negative_sampling) : 0;

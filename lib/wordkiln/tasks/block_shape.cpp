@@ -21,18 +21,6 @@ constexpr double kMostOnSample = 40;
 constexpr size_t kFewestSamples = 24;
 constexpr size_t kSampleTile = 12;
 
-// The most frequent word's share of the words that subsampling keeps.
-double top_share(std::span<const uint64_t> counts, std::span<const uint32_t> keep) {
-  double top = 0;
-  double total = 0;
-  for (size_t id = 0; id < counts.size(); ++id) {
-    const double kept = static_cast<double>(counts[id]) * keep[id];
-    top = std::max(top, kept);
-    total += kept;
-  }
-  return top / total;
-}
-
 }  // namespace
 
 BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> counts,
@@ -42,7 +30,8 @@ BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> co
   const double most_targets = skipgram ? std::ceil(kMostTargets * room) : 1;
   const double targets = std::min(most_targets, static_cast<double>(options.window) + 1);
 
-  const double busiest_share = options.loss == LossKind::hsigmoid ? 1 : top_share(counts, keep);
+  const double busiest_share =
+      options.loss == LossKind::hsigmoid ? 1 : kept_shares(counts, keep).top_word;
   const double examples = std::clamp(
       std::floor(kMostOnBusiestRow * room / (targets * busiest_share)), 1.0, kMostExamples);
 

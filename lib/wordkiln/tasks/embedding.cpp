@@ -10,6 +10,7 @@
 #include "wordkiln/losses/negative_sampling.h"
 #include "wordkiln/losses/sampled_softmax.h"
 #include "wordkiln/tasks/block_shape.h"
+#include "wordkiln/tasks/embedding_tables.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/text/corpus_reader.h"
 #include "wordkiln/train/trainer.h"
@@ -17,8 +18,8 @@
 namespace wordkiln {
 namespace {
 
-// Over `dim`. word2vec's 0.5 leaves the first part of a run with almost no gradient.
-constexpr float kStartingRadius = 10;
+// Below this share of the words, subsampling leaves too little to learn from.
+constexpr double kFewKept = 0.2;
 
 // The loss of a run, for each worker to make its own from.
 struct LossChoice {
@@ -48,16 +49,27 @@ LossChoice choose_loss(const Options& options, std::span<const uint64_t> counts,
           }};
 }
 
-void start_from(const Model& initial, const Model& model, Plan& plan) {
-  copy_known_rows(initial.words, initial.tensor(kInputTable).matrix<float>(), model.words,
-                  plan.tables[0].weights.view());
-  // A tree's nodes mean nothing under the tree of another vocabulary.
-  const LossKind loss = model.options.loss;
-  if (initial.tensors.contains(kOutputTable) && initial.options.loss == loss &&
-      loss != LossKind::hsigmoid) {
-    copy_known_rows(initial.words, initial.tensor(kOutputTable).matrix<float>(), model.words,
-                    plan.tables[1].weights.view());
+WindowEncoding choose_windows(const CountedCorpus& text, const Options& options,
+                              Progress& progress) {
+  const auto counts = text.words.counts();
+  WindowEncoding encoding{
+      {&text.corpus, keep_thresholds(counts, options.subsample), options.window}};
+  if (const double kept = kept_shares(counts, encoding.windows.keep).of_all; kept < kFewKept) {
+    progress.warn(
+        fmt::format("subsampling keeps only {:.0f}% of the words; for a small vocabulary, raise "
+                    "--subsample or set it to 0",
+                    100 * kept));
   }
+  return encoding;
+}
+
+std::unique_ptr<Encoder> make_encoder(const Options& options, const WindowEncoding& encoding,
+                                      std::span<RowAccess* const> tables) {
+  RowAccess& input = *tables[0];
+  if (options.model == ModelKind::skipgram) return make_skipgram(encoding, input);
+  if (options.position_weights) return make_weighted_cbow(encoding, input, tables[2]);
+  return options.char_ngrams.max > 0 ? make_weighted_cbow(encoding, input, nullptr)
+                                     : make_cbow(encoding, input);
 }
 
 // What is read once, however many models are trained on it.
@@ -70,33 +82,31 @@ struct Data {
 
 Model train(const Data& data, const Options& options, Progress& progress) {
   const CountedCorpus& text = data.text;
+  const Model* initial = data.initial ? &*data.initial : nullptr;
   Model model{.options = options, .words = text.words};
   const auto counts = model.words.counts();
   if (counts.size() < 2) {
     throw Error("the corpus has only one word, {}, that occurs {} times or more; vectors need two",
                 quote(model.words[0]), options.min_count);
   }
-  require_memory_for(2 * counts.size(), options.dim, options,
-                     "lower --dim or --max-vocab, or raise --min-count");
-
-  WindowEncoding encoding{
-      {&text.corpus, keep_thresholds(counts, options.subsample), options.window}};
+  WindowEncoding encoding = choose_windows(text, options, progress);
   const BlockShape shape = safe_block_shape(options, counts, encoding.windows.keep);
   encoding.limits = shape.limits;
   const LossChoice loss = choose_loss(options, counts, shape.samples);
 
+  SubwordRows subwords;
+  if (options.char_ngrams.max > 0) {
+    subwords = assign_subword_rows(model.words, options.char_ngrams, options.buckets);
+    model.tensors[kSubwordBuckets] = Tensor::of(subwords.buckets);
+  }
   Plan plan = plan_over(text.corpus);
-  plan.tables.push_back({kInputTable, Matrix<float>(counts.size(), options.dim)});
-  plan.tables.push_back({kOutputTable, Matrix<float>(loss.output_rows, options.dim)});
-  randomise(plan.tables[0].weights.view(), kStartingRadius / static_cast<float>(options.dim),
-            options.seed);
-  if (data.initial) start_from(*data.initial, model, plan);
+  plan.tables = embedding_tables(model, subwords, loss.output_rows, initial);
+  encoding.word_rows = std::move(subwords.of_word);
   plan.hidden_size = options.dim;
   plan.untrained_loss = loss.untrained_loss;
   plan.validate = options.valid == data.valid ? data.validate : make_validator(options, progress);
   plan.make_learner = [&](std::span<RowAccess* const> tables) {
-    const auto make_encoder = options.model == ModelKind::cbow ? make_cbow : make_skipgram;
-    return Learner{make_encoder(encoding, *tables[0]), loss.make(*tables[1])};
+    return Learner{make_encoder(options, encoding, tables), loss.make(*tables[1])};
   };
   run_training(model, std::move(plan), progress);
   return model;

@@ -19,6 +19,17 @@ std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double s
   return thresholds;
 }
 
+KeptShares kept_shares(std::span<const uint64_t> counts, std::span<const uint32_t> keep) {
+  double top = 0;
+  double total = 0;
+  for (size_t id = 0; id < counts.size(); ++id) {
+    const double kept = static_cast<double>(counts[id]) * keep[id] * 0x1p-31;
+    top = std::max(top, kept);
+    total += kept;
+  }
+  return {total / static_cast<double>(std::reduce(counts.begin(), counts.end())), top / total};
+}
+
 void ChunkWindows::load(size_t chunk, Random& shared_random) {
   const Corpus::Chunk& place =
       *std::partition_point(settings_.corpus->chunks.begin(), settings_.corpus->chunks.end(),

@@ -12,6 +12,12 @@ namespace wordkiln {
 // word2vec's chance of keeping each word, as a share of 2^31: min(1, sqrt(t/f) + t/f).
 std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double subsample);
 
+struct KeptShares {
+  double of_all;    // of the corpus's words, those that subsampling keeps
+  double top_word;  // of those kept, the most frequent word's
+};
+KeptShares kept_shares(std::span<const uint64_t> counts, std::span<const uint32_t> keep);
+
 // What all workers of an embedding run share.
 struct WindowSettings {
   const Corpus* corpus;

@@ -18,6 +18,12 @@ constexpr const char* kInputHash = "input_hash";
 // Weights can blow up with no NaN in sight; the loss then ends far above where it began.
 constexpr double kDivergedLossRatio = 3;
 
+bool same_entries(const Vocabulary& first, const Vocabulary& second) {
+  bool same = first.size() == second.size();
+  for (size_t id = 0; same && id < first.size(); ++id) same = first[id] == second[id];
+  return same;
+}
+
 class Run {
  public:
   Run(Model& model, Plan plan, Progress& progress)
@@ -196,6 +202,7 @@ class Run {
                      state.total_steps == state_.total_steps &&
                      state.chunks_done < plan_.chunk_steps.size(),
                  "the input data");
+    require_same(same_entries(checkpoint.words, model_.words), "the vocabulary");
     for (size_t t = 0; t < tables_.size(); ++t) {
       const Table& table = plan_.tables[t];
       const Tensor& saved = checkpoint.tensor(table.name);

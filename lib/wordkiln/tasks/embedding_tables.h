@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "wordkiln/model/model.h"
+#include "wordkiln/text/subwords.h"
+#include "wordkiln/train/plan.h"
+
+namespace wordkiln {
+
+// The starting weights of `model`: its input table, its output table and, under position_weights,
+// a table for those. `subwords` is empty without char_ngrams. `initial` may be null; the words
+// that it knows start with the vectors that it gives them.
+std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwords,
+                                    size_t output_rows, const Model* initial);
+
+}  // namespace wordkiln
