@@ -42,7 +42,7 @@ std::optional<std::string_view> section_in(std::string_view line) {
 }
 
 // Empty unless the line has four words.
-std::vector<std::string_view> question_in(std::string_view line) {
+std::vector<std::string> question_in(std::string_view line) {
   for (const char separator : kCellSeparators) {
     auto cells = split_cells(line, separator);
     if (cells.size() == Words().size()) return cells;
@@ -98,7 +98,7 @@ class Analogies : public TestSet {
   }
 
  private:
-  void add_question(std::span<const std::string_view> words) {
+  void add_question(std::span<const std::string> words) {
     Question& question = questions_.emplace_back(Question{{}, sections_.size() - 1});
     for (size_t i = 0; i < words.size(); ++i) question.words[i] = words_.add(fold_case(words[i]));
   }

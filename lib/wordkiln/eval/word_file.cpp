@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "wordkiln/io/strings.h"
+#include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
 namespace {
@@ -16,7 +17,6 @@ std::string_view unquoted(std::string_view cell) {
 }
 
 std::string_view take_cell(std::string_view& line, char separator) {
-  if (separator == ' ') return take_word(line);
   const size_t closing_quote = line.starts_with('"') ? line.find('"', 1) : 0;
   const size_t from = closing_quote == std::string_view::npos ? 0 : closing_quote;
   const std::string_view cell = line.substr(0, line.find(separator, from));
@@ -36,12 +36,18 @@ void append_folded(std::string& out, utf8proc_int32_t code) {
 
 }  // namespace
 
-std::vector<std::string_view> split_cells(std::string_view line, char separator) {
-  constexpr size_t kMostCells = 1000;  // far more than make a line malformed
-  std::vector<std::string_view> cells;
-  while (!line.empty() && cells.size() < kMostCells) {
-    const std::string_view cell = unquoted(take_cell(line, separator));
-    if (!cell.empty() || !cells.empty()) cells.push_back(cell);
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  constexpr size_t kLongestLine = 4096;  // far more than a few words take
+  std::vector<std::string> cells;
+  if (line.size() > kLongestLine) return cells;
+  const auto add = [&](std::string_view cell) {
+    if (!unquoted(cell).empty() || !cells.empty()) cells.emplace_back(unquoted(cell));
+  };
+  if (separator == ' ') {
+    Tokenizer tokenizer(TokenizerKind::whitespace);
+    for (const std::string_view word : tokenizer.split(line)) add(word);
+  } else {
+    while (!line.empty()) add(take_cell(line, separator));
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;

@@ -16,7 +16,7 @@ namespace wordkiln {
 inline constexpr std::array kCellSeparators{'\t', ';', ',', '|', ' '};
 
 // The cells, trimmed and unquoted, without the empty ones that spreadsheets leave at either end.
-std::vector<std::string_view> split_cells(std::string_view line, char separator);
+std::vector<std::string> split_cells(std::string_view line, char separator);
 
 // Whether a line is neither blank, nor an empty row, nor a comment.
 bool has_content(std::string_view line);

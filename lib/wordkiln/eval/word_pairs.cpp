@@ -12,8 +12,8 @@ namespace wordkiln {
 namespace {
 
 struct PairLine {
-  std::string_view first;
-  std::string_view second;
+  std::string first;
+  std::string second;
   double rating;
 };
 
