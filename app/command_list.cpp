@@ -11,6 +11,7 @@ std::unique_ptr<Command> make_analogy();
 std::unique_ptr<Command> make_similarity();
 std::unique_ptr<Command> make_vectors();
 std::unique_ptr<Command> make_export();
+std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_info();
 std::unique_ptr<Command> make_manual();
 
@@ -33,6 +34,8 @@ std::span<const CommandEntry> command_list() {
      "wiki.wk titles.txt --sentences"},
     {"export", make_export, "Write a model in another program's format.",
      "wiki.wk wiki.bin --format word2vec"},
+    {"report", make_report, "Write a page of plots and tables about a model.",
+     "tickets.wk test.csv -o tickets.html"},
     {"info", make_info, "Describe a model and how it was trained.", "wiki.wk"},
     {"manual", make_manual, "Print the manual page, bash completion or the table of options.",
      "man | man -l -"},

@@ -12,7 +12,9 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp)
-add_library(wordkiln STATIC ${sources})
+include(wordkiln/report/page_template.cmake)
+make_page_template()
+add_library(wordkiln STATIC ${sources} ${page_template})
 # The installed shared library is made of the same objects.
 set_target_properties(wordkiln PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

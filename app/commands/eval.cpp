@@ -3,6 +3,7 @@
 #include "app/command.h"
 #include "app/model_arguments.h"
 #include "app/output.h"
+#include "app/scoring_arguments.h"
 #include "app/table.h"
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/json.h"
@@ -10,7 +11,6 @@
 #include "wordkiln/eval/evaluation_json.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/options/values.h"
 
 namespace wordkiln::app {
 namespace {
@@ -59,39 +59,24 @@ void print_record_tsv(std::span<const Metric> metrics) {
   print(line += '\n');
 }
 
-Argument share_flag(std::string name, std::optional<double>& value, std::string help) {
-  return {std::move(name), "X", std::move(help), Argument::Takes::one,
-          [&value](const auto& texts) { value = parse_real(texts.back(), 0, 1); }};
-}
-
 class Eval final : public Command {
  public:
   void declare(Arguments& arguments) override {
     declare_model(arguments, model_path_);
     arguments.positionals("FILE", files_, "Files to score it on, each on its own.").required = true;
-    arguments.choice("--task", options_.task, eval_task_names(),
-                     "What the files hold, if that is not to be told from them.");
     arguments.flag("--json", json_, "Print one JSON object for each file.");
-    arguments.count(
-        "--restrict-vocab", options_.restrict_vocab, 1, UINT32_MAX,
-        "Analogies and word pairs use only the N most frequent words. Default: 300000.");
-    arguments.count("-k", k_, 1, UINT32_MAX, "How many labels or next items count.");
-    arguments.add(share_flag("--threshold", options_.threshold,
-                             "Classifiers: the probability that a predicted label must reach."));
     arguments.add(share_flag("--at-precision", options_.at_precision,
                              "Classifiers: find the threshold that gives this precision."));
     arguments.flag("--per-label", options_.per_label, "Classifiers: add figures for each label.");
     arguments.flag("--per-record", per_record_,
                    "Next-word models: print a line for each record, in place of the totals.");
-    arguments.threads(options_.threads);
-    arguments.reading(options_.reading);
+    declare_scoring(arguments, options_);
   }
 
   void run(Progress& progress) override {
     const std::vector<std::string> files = expand_inputs(files_);
     const Model model = load_model(model_path_);
     check_flags(model.options.model);
-    if (k_ > 0) options_.k = k_;
     if (per_record_) options_.per_record = json_ ? print_record_json : print_record_tsv;
     for (const std::string& file : files) {
       const Evaluation evaluation = evaluate(model, file, options_, progress);
@@ -125,7 +110,6 @@ class Eval final : public Command {
   std::string model_path_;
   std::vector<std::string> files_;
   EvalOptions options_;
-  size_t k_ = 0;
   bool json_ = false;
   bool per_record_ = false;
 };

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "app/arguments.h"
+#include "wordkiln/eval/evaluation.h"
+
+namespace wordkiln::app {
+
+// The flags that `eval` and `report` share.
+void declare_scoring(Arguments& arguments, EvalOptions& options);
+
+// A flag that takes a number from 0 to 1.
+Argument share_flag(std::string name, std::optional<double>& value, std::string help);
+
+}  // namespace wordkiln::app

@@ -1,0 +1,130 @@
+#include "wordkiln/report/report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "wordkiln/base/json.h"
+#include "wordkiln/formats/history.h"
+#include "wordkiln/formats/summary.h"
+#include "wordkiln/options/config.h"
+#include "wordkiln/report/mistakes.h"
+#include "wordkiln/report/page_template.h"
+#include "wordkiln/report/word_map.h"
+
+namespace wordkiln {
+namespace {
+
+// The page shows no more digits than this, and they would be most of its size.
+double rounded(double number) { return std::round(number * 1e4) / 1e4; }
+
+struct CellWriter {
+  JsonWriter& json;
+  void operator()(double number) const { json.value(rounded(number)); }
+  void operator()(Fraction share) const { json.value(rounded(share.value)); }
+  void operator()(uint64_t count) const { json.value(count); }
+  void operator()(const std::string& text) const { json.value(text); }
+};
+
+// The name of the page's format for it.
+std::string_view kind_of(const Cell& cell) {
+  if (std::holds_alternative<Fraction>(cell)) return "fraction";
+  if (std::holds_alternative<uint64_t>(cell)) return "count";
+  return std::holds_alternative<double>(cell) ? "number" : "text";
+}
+
+void write_table(JsonWriter& json, const Breakdown& table) {
+  json.begin_object().field("name", table.name).key("columns").begin_array();
+  for (size_t i = 0; i < table.columns.size() && !table.rows.empty(); ++i) {
+    json.begin_object().field("name", table.columns[i]);
+    json.field("kind", kind_of(table.rows[0][i])).end_object();
+  }
+  json.end_array().key("rows").begin_array();
+  for (const std::vector<Cell>& row : table.rows) {
+    json.begin_array();
+    for (const Cell& cell : row) std::visit(CellWriter{json}, cell);
+    json.end_array();
+  }
+  json.end_array().end_object();
+}
+
+void write_evaluation(JsonWriter& json, const Evaluation& evaluation) {
+  json.begin_object().field("file", evaluation.file).field("task", evaluation.task);
+  json.key("metrics").begin_array();
+  for (const auto& [name, value] : evaluation.metrics) {
+    json.begin_object().field("name", name).field("kind", kind_of(value)).key("value");
+    std::visit(CellWriter{json}, value);
+    json.end_object();
+  }
+  json.end_array().key("tables").begin_array();
+  for (const Breakdown& table : evaluation.breakdowns) write_table(json, table);
+  json.end_array().end_object();
+}
+
+void write_summary(JsonWriter& json, const Model& model) {
+  json.begin_object();
+  for (const auto& entry : summary_of(model)) {
+    std::visit([&](const auto& value) { json.field(entry.first, value); }, entry.second);
+  }
+  json.end_object();
+}
+
+Breakdown label_counts(const Vocabulary& labels) {
+  Breakdown table{"training labels", {"label", "records"}};
+  for (size_t id = 0; id < labels.size(); ++id) {
+    table.rows.push_back({std::string(labels[id]), labels.counts()[id]});
+  }
+  return table;
+}
+
+void write_map(JsonWriter& json, const Model& model, size_t threads) {
+  const WordVectors vectors(model);
+  json.begin_array();
+  size_t id = 0;
+  for (const MapPoint& point : map_words(vectors, threads)) {
+    json.begin_object().field("word", vectors.words()[id++]);
+    json.field("x", rounded(point.x)).field("y", rounded(point.y)).key("near").begin_array();
+    for (const auto [other, cosine] : point.neighbors) {
+      json.begin_array().value(other).value(rounded(cosine)).end_array();
+    }
+    json.end_array().end_object();
+  }
+  json.end_array();
+}
+
+// With no `<` in it, the data cannot end its script element or open a comment.
+std::string fill_page(std::string_view json) {
+  constexpr std::string_view kSlot = "{{data}}";
+  const size_t slot = kPageTemplate.find(kSlot);
+  std::string page(kPageTemplate.substr(0, slot));
+  for (const char& byte : json) page += byte == '<' ? "\\u003c" : std::string_view(&byte, 1);
+  return page += kPageTemplate.substr(slot + kSlot.size());
+}
+
+}  // namespace
+
+std::string report_page(const Model& model, const std::string& title,
+                        std::span<const std::string> files, const EvalOptions& options,
+                        Progress& progress) {
+  const bool is_classifier = model.options.model == ModelKind::classifier;
+  JsonWriter json;
+  json.begin_object().field("title", title);
+  write_summary(json.key("summary"), model);
+  if (!holds_only_vectors(model)) json.field("config", to_config(model.options));
+  json.key("history").raw(history_to_json(model.history));
+  json.key("evaluations").begin_array();
+  for (const std::string& file : files) {
+    const bool is_labelled =
+        is_classifier && (options.task.empty() || options.task == "classification");
+    write_evaluation(json, is_labelled ? study_mistakes(model, file, options, progress)
+                                       : evaluate(model, file, options, progress));
+  }
+  json.end_array();
+  if (!is_classifier) {
+    write_map(json.key("map"), model, options.threads);
+  } else if (files.empty()) {
+    write_table(json.key("labels"), label_counts(model.labels));
+  }
+  return fill_page(json.end_object().text());
+}
+
+}  // namespace wordkiln

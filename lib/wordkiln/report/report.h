@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "wordkiln/base/progress.h"
+#include "wordkiln/eval/evaluation.h"
+#include "wordkiln/model/model.h"
+
+namespace wordkiln {
+
+// One HTML page that needs nothing else: what the model is, how its training went, and how it does
+// on each of `files`.
+std::string report_page(const Model& model, const std::string& title,
+                        std::span<const std::string> files, const EvalOptions& options,
+                        Progress& progress);
+
+}  // namespace wordkiln
