@@ -9,6 +9,7 @@
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_pipeline.h"
 #include "wordkiln/io/record_reader.h"
+#include "wordkiln/model/classifier.h"
 
 namespace wordkiln::app {
 namespace {
@@ -44,11 +45,14 @@ class WordPrinter final : public RecordWorker {
   uint64_t& all_unknown_;
 };
 
+// Gives a record's vector, which lasts until the next call. Each thread needs its own copy.
+using Embedder = std::function<std::span<const float>(const Record&)>;
+
 // A line for each record.
 class SentencePrinter final : public RecordWorker {
  public:
-  SentencePrinter(const WordVectors& vectors, bool shows_ids)
-      : vectors_(vectors), vector_(vectors.dim()), shows_ids_(shows_ids) {}
+  SentencePrinter(Embedder embed, bool shows_ids)
+      : embed_(std::move(embed)), shows_ids_(shows_ids) {}
 
   void process(std::span<const Record> batch) override {
     for (const Record& record : batch) {
@@ -56,8 +60,7 @@ class SentencePrinter final : public RecordWorker {
         append_tsv(lines_, record.id);
         lines_ += '\t';
       }
-      vectors_.sentence_vector(record, vector_);
-      append_numbers(lines_, vector_, ' ');
+      append_numbers(lines_, embed_(record), ' ');
       lines_ += '\n';
     }
   }
@@ -68,8 +71,7 @@ class SentencePrinter final : public RecordWorker {
   }
 
  private:
-  const WordVectors& vectors_;
-  std::vector<float> vector_;
+  Embedder embed_;
   bool shows_ids_;
   std::string lines_;
 };
@@ -88,18 +90,35 @@ class Vectors final : public Command {
     if (inputs_.empty()) inputs_.emplace_back(kStandardStream);
     RecordStream records(inputs_, reading_, Reading::queries, progress);
     const Model model = load_model(model_path_);
+    if (sentences_) {
+      const Embedder embed = embedder_of(model);
+      return process_records(RecordSource::of(records), threads_, [&] {
+        return std::make_unique<SentencePrinter>(embed, !reading_.id_field.empty());
+      });
+    }
     const WordVectors vectors = vectors_of(model, model_path_);
     uint64_t unknown = 0;
-    process_records(RecordSource::of(records), threads_, [&]() -> std::unique_ptr<RecordWorker> {
-      if (sentences_) return std::make_unique<SentencePrinter>(vectors, !reading_.id_field.empty());
-      return std::make_unique<WordPrinter>(vectors, unknown);
-    });
+    process_records(RecordSource::of(records), threads_,
+                    [&] { return std::make_unique<WordPrinter>(vectors, unknown); });
     if (unknown > 0) {
       progress.warn(fmt::format("words that are not in the model, and got zeros: {}", unknown));
     }
   }
 
  private:
+  Embedder embedder_of(const Model& model) const {
+    if (has_tfidf_features(model)) {
+      return [classifier = Classifier(model)](const Record& record) mutable {
+        return classifier.embed(record);
+      };
+    }
+    const WordVectors vectors = vectors_of(model, model_path_);
+    return [vectors, vector = std::vector<float>(vectors.dim())](const Record& record) mutable {
+      vectors.sentence_vector(record, vector);
+      return std::span<const float>(vector);
+    };
+  }
+
   std::string model_path_;
   std::vector<std::string> inputs_;
   bool sentences_ = false;

@@ -8,11 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import embeddings, tuning
+from . import classifiers, embeddings, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **classifiers.BENCHMARKS,
     **tuning.BENCHMARKS,
 }
 

@@ -52,6 +52,8 @@ struct Parts {
 
 }  // namespace
 
+bool has_tfidf_features(const Model& model) { return model.tensors.contains(kFeatureScales); }
+
 Classifier::Classifier(const Model& model)
     : labels_(model.labels),
       prior_(model.tensor(kLabelPrior).list<float>()),

@@ -12,7 +12,10 @@
 
 namespace wordkiln {
 
-// Answers with a classifier that this program trained.
+// Whether the model is one of our own classifiers, and not one in fastText's form.
+bool has_tfidf_features(const Model& model);
+
+// Answers with a classifier that has tf-idf features.
 class Classifier final : public Predictor {
  public:
   // Throws Error if the model's parts do not fit each other.

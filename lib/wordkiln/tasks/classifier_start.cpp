@@ -5,14 +5,13 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/kernels/bfloat16.h"
+#include "wordkiln/model/classifier.h"
 #include "wordkiln/model/classifier_weights.h"
 #include "wordkiln/model/word_vectors.h"
 #include "wordkiln/tasks/tables.h"
 
 namespace wordkiln {
 namespace {
-
-bool is_classifier(const Model& model) { return model.tensors.contains(kFeatureScales); }
 
 // The new id of each old feature, and of the bias.
 std::vector<uint32_t> new_feature_ids(const Model& initial, const FeatureSpace& space) {
@@ -91,7 +90,7 @@ void adopt_options(const Model& initial, Options& options) {
     }
     value = old;
   };
-  if (!is_classifier(initial)) {
+  if (!has_tfidf_features(initial)) {
     if (!initial.labels.empty()) {
       throw UsageError("{}: a classifier in fastText's form has other features, and cannot be init",
                        printable(options.init));
@@ -111,12 +110,12 @@ void adopt_options(const Model& initial, Options& options) {
 }
 
 FeatureList features_to_keep(const Model& initial) {
-  return is_classifier(initial) ? load_features(initial) : FeatureList{initial.words};
+  return has_tfidf_features(initial) ? load_features(initial) : FeatureList{initial.words};
 }
 
 void start_flat_head(const Model& initial, const Model& model, const FeatureSpace& space,
                      MatrixView<float> input, MatrixView<float> output) {
-  if (!is_classifier(initial)) return start_from_vectors(initial, space, input);
+  if (!has_tfidf_features(initial)) return start_from_vectors(initial, space, input);
   const bool linear = model.options.head == HeadKind::linear;
   std::vector<uint32_t> columns(linear ? initial.labels.size() : input.cols);
   for (size_t k = 0; k < columns.size(); ++k)
