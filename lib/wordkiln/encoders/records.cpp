@@ -71,11 +71,14 @@ class VisitEncoder : public BagEncoder {
 
   void drop_features(IdGroups& vectors, Random& random) const {
     const auto boost = static_cast<float>(1 / (1 - encoding_.dropout));
-    filter_last_group(vectors, [&](uint32_t id, float& value) {
-      if (id == encoding_.space->bias_id()) return true;
+    const auto dropped_below = static_cast<uint64_t>(encoding_.dropout * 0x1p64);
+    Random draws = random;  // a copy can stay in a register
+    filter_last_group(vectors, [&, bias = encoding_.space->bias_id()](uint32_t id, float& value) {
+      if (id == bias) return true;
       value *= boost;
-      return random.uniform() >= encoding_.dropout;
+      return draws.next() >= dropped_below;
     });
+    random = draws;
   }
 
   const RecordEncoding& encoding_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/kernels/scalar.h"
@@ -31,11 +32,60 @@ float hinge_log_probability(float score) {
 
 }  // namespace
 
-// The log loss as a function of the slope (s) and the offset (o).
+// The log loss as a function of the three factors.
 struct Calibration::Derivatives {
   double loss = 0;
-  double s = 0, o = 0;
-  double ss = 0, so = 0, oo = 0;
+  std::array<double, 3> slopes{};
+  std::array<std::array<double, 3>, 3> curves{};
+
+  using Entries = std::span<const HeldOutScores::Entry>;
+
+  void add_sigmoids(Entries entries, std::span<const Triple> terms, std::span<const float> logits,
+                    double weight) {
+    for (size_t k = 0; k < entries.size(); ++k) {
+      const float truth = entries[k].is_true ? 1 : 0;
+      const double chance = sigmoid(logits[k]);
+      const double mass = weight * entries[k].labels;
+      loss += mass * logistic_loss(logits[k], truth);
+      for (size_t i = 0; i < 3; ++i) {
+        slopes[i] += mass * (chance - truth) * terms[k][i];
+        for (size_t j = 0; j < 3; ++j)
+          curves[i][j] += mass * chance * (1 - chance) * terms[k][i] * terms[k][j];
+      }
+    }
+  }
+
+  void add_softmax(Entries entries, std::span<const Triple> terms, std::span<const float> logits,
+                   double weight) {
+    std::vector<float> chances(logits.begin(), logits.end());
+    for (size_t k = 0; k < entries.size(); ++k) chances[k] += std::log(entries[k].labels);
+    const double log_sum = vector_ops<float>().softmax(chances);
+    double mean = 0;
+    double variance = 0;
+    for (size_t k = 0; k < entries.size(); ++k) mean += chances[k] * terms[k][0];
+    for (size_t k = 0; k < entries.size(); ++k)
+      variance += chances[k] * (terms[k][0] - mean) * (terms[k][0] - mean);
+    for (size_t k = 0; k < entries.size(); ++k) {
+      if (!entries[k].is_true) continue;
+      loss += weight * (log_sum - logits[k]);
+      slopes[0] += weight * (mean - terms[k][0]);
+      curves[0][0] += weight * variance;
+    }
+  }
+
+  // curves^-1 * slopes, by Gauss-Jordan elimination; the curves are positive definite.
+  std::array<double, 3> newton_step() const {
+    auto [rows, step] = std::pair(curves, slopes);
+    for (size_t pivot = 0; pivot < 3; ++pivot) {
+      for (size_t i = 0; i < 3; ++i) {
+        const double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
+        for (size_t j = 0; j < 3; ++j) rows[i][j] -= factor * rows[pivot][j];
+        step[i] -= factor * step[pivot];
+      }
+    }
+    for (size_t i = 0; i < 3; ++i) step[i] /= rows[i][i];
+    return step;
+  }
 };
 
 Calibration::Calibration(const Options& options, bool single_label_data)
@@ -48,34 +98,36 @@ Calibration::Calibration(const Options& options, bool single_label_data)
 Calibration::Calibration(const Model& model)
     : Calibration(model.options, has_exclusive_labels(model)) {
   const std::span<const float> values = model.tensor(kCalibrationTensor).list<float>();
-  if (values.size() != 2 || !(values[0] > 0) || !std::isfinite(values[0] + values[1])) {
-    throw Error("the model's calibration is not a slope and an offset; the file is damaged");
+  if (values.size() != 3 || !std::isfinite(values[0] + values[1] + values[2])) {
+    throw Error("the model's calibration is not three numbers; the file is damaged");
   }
-  slope_ = values[0];
-  offset_ = values[1];
+  std::copy(values.begin(), values.end(), factors_.begin());
 }
 
 void Calibration::store(Model& model) const {
-  model.tensors[kCalibrationTensor] = Tensor::of(std::vector{slope_, offset_});
+  model.tensors[kCalibrationTensor] = Tensor::of(std::vector(factors_.begin(), factors_.end()));
   model.facts[kLabelKindFact] = exclusive_ ? "exclusive" : "independent";
 }
 
-// The log probability of an exclusive label, up to a constant, or the log odds of an independent
-// one.
-float Calibration::face_value(float score) const {
+Calibration::Triple Calibration::terms_of(float score) const {
   constexpr float kNearlySure = -1e-7;
-  switch (scale_) {
-    case Scale::log_odds:
-      return exclusive_ ? -softplus(-score) : score;
-    case Scale::hinge:
-      return hinge_log_probability(score) - (exclusive_ ? 0 : hinge_log_probability(-score));
-    default:
-      return exclusive_ ? score : score - std::log(-std::expm1(std::min(score, kNearlySure)));
-  }
+  const auto log_probability = [this](float raw) {
+    if (scale_ == Scale::log_probability) return raw;
+    return scale_ == Scale::hinge ? hinge_log_probability(raw) : -softplus(-raw);
+  };
+  if (exclusive_) return {log_probability(score), 0, 0};
+  const float log_of_rest = scale_ == Scale::log_probability
+                                ? std::log(-std::expm1(std::min(score, kNearlySure)))
+                                : log_probability(-score);
+  return {log_probability(score), -log_of_rest, 1};
+}
+
+float Calibration::logit_of(const Triple& terms) const {
+  return factors_[0] * terms[0] + factors_[1] * terms[1] + factors_[2] * terms[2];
 }
 
 void Calibration::to_probabilities(std::span<float> scores) const {
-  for (float& score : scores) score = slope_ * face_value(score) + offset_;
+  for (float& score : scores) score = logit_of(terms_of(score));
   if (exclusive_) {
     vector_ops<float>().softmax(scores);
   } else {
@@ -84,45 +136,26 @@ void Calibration::to_probabilities(std::span<float> scores) const {
 }
 
 Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,
-                                              std::span<const float> values) const {
-  Derivatives sum{.loss = kPull / 2 * ((slope_ - 1) * (slope_ - 1) + offset_ * offset_),
-                  .s = kPull * (slope_ - 1),
-                  .o = kPull * offset_,
-                  .ss = kPull,
-                  .oo = kPull};
-  std::vector<float> chances;
+                                              std::span<const Triple> terms) const {
+  constexpr Triple kFaceValue = {1, 1, 0};
+  Derivatives sum;
+  for (size_t i = 0; i < 3; ++i) {
+    const double distance = factors_[i] - kFaceValue[i];
+    sum.loss += kPull / 2 * distance * distance;
+    sum.slopes[i] = kPull * distance;
+    sum.curves[i][i] = kPull;
+  }
+  std::vector<float> logits;
   for (size_t record = 0; record < held_out.size(); ++record) {
-    const size_t first = held_out.offsets[record];
-    const auto x = values.subspan(first, held_out.offsets[record + 1] - first);
+    const auto entries = held_out[record];
+    const auto own = terms.subspan(held_out.offsets[record], entries.size());
     const double weight = held_out.weights[record];
-    if (!exclusive_) {
-      for (size_t k = 0; k < x.size(); ++k) {
-        const float truth = held_out.truths[first + k] ? 1 : 0;
-        const float logit = slope_ * x[k] + offset_;
-        const double chance = sigmoid(logit);
-        const double error = weight * (chance - truth);
-        const double curve = weight * chance * (1 - chance);
-        sum = {sum.loss + weight * logistic_loss(logit, truth),
-               sum.s + error * x[k],
-               sum.o + error,
-               sum.ss + curve * x[k] * x[k],
-               sum.so + curve * x[k],
-               sum.oo + curve};
-      }
-      continue;
-    }
-    chances.clear();
-    for (const float value : x) chances.push_back(slope_ * value);
-    const double log_sum = vector_ops<float>().softmax(chances);
-    double mean = 0;
-    double variance = 0;
-    for (size_t k = 0; k < x.size(); ++k) mean += static_cast<double>(chances[k]) * x[k];
-    for (size_t k = 0; k < x.size(); ++k) variance += chances[k] * (x[k] - mean) * (x[k] - mean);
-    for (size_t k = 0; k < x.size(); ++k) {
-      if (!held_out.truths[first + k]) continue;
-      sum.loss += weight * (log_sum - slope_ * x[k]);
-      sum.s += weight * (mean - x[k]);
-      sum.ss += weight * variance;
+    logits.clear();
+    for (const Triple& triple : own) logits.push_back(logit_of(triple));
+    if (exclusive_) {
+      sum.add_softmax(entries, own, logits, weight);
+    } else {
+      sum.add_sigmoids(entries, own, logits, weight);
     }
   }
   return sum;
@@ -130,24 +163,25 @@ Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,
 
 // Newton's method on a convex loss. A step that does not help is halved.
 void Calibration::fit(const HeldOutScores& held_out) {
-  std::vector<float> values = held_out.scores;
-  for (float& value : values) value = face_value(value);
-  Derivatives at = measure(held_out, values);
+  std::vector<Triple> terms;
+  terms.reserve(held_out.entries.size());
+  for (const HeldOutScores::Entry& entry : held_out.entries) terms.push_back(terms_of(entry.score));
+  Derivatives at = measure(held_out, terms);
   double reach = 1;
-  for (size_t step = 0; step < kMostSteps; ++step) {
-    const double scale = reach / (at.ss * at.oo - at.so * at.so);
+  for (size_t round = 0; round < kMostSteps; ++round) {
+    const std::array<double, 3> step = at.newton_step();
     Calibration next = *this;
-    next.slope_ = std::max<float>(slope_ - scale * (at.oo * at.s - at.so * at.o), kLeastSlope);
-    next.offset_ = static_cast<float>(offset_ - scale * (at.ss * at.o - at.so * at.s));
-    if (std::abs(next.slope_ - slope_) + std::abs(next.offset_ - offset_) < kSettled) return;
-    const Derivatives there = next.measure(held_out, values);
-    if (there.loss < at.loss) {
-      *this = next;
-      at = there;
-      reach = 1;
-    } else {
-      reach /= 2;
+    double moved = 0;
+    for (size_t i = 0; i < 3; ++i) {
+      const double least = i < 2 ? kLeastSlope : -INFINITY;  // so that the order stays
+      next.factors_[i] = static_cast<float>(std::max(factors_[i] - reach * step[i], least));
+      moved += std::abs(next.factors_[i] - factors_[i]);
     }
+    if (moved < kSettled) return;
+    const Derivatives there = next.measure(held_out, terms);
+    const bool helps = there.loss < at.loss;
+    if (helps) std::tie(*this, at) = std::pair(next, there);
+    reach = helps ? 1 : reach / 2;
   }
 }
 

@@ -31,7 +31,7 @@ constexpr BinaryLoss kNeither = BinaryLoss::automatic;
 
 // clang-format off
 constexpr Recipe kRecipes[] = {
-    {softmax,         kLowRank, kNeither,  0.1,  0.5,  {15}},
+    {softmax,         kLowRank, kNeither,  0.15, 0.5,  {10}},
     {one_vs_all,      kLinear,  kHinge,    0.25, 0,    {8, 3}},
     {softmax,         kLinear,  kNeither,  2,    0.25, {8, 3}},
     {one_vs_all,      kLinear,  kLogistic, 2,    0,    {8, 3}},
@@ -136,10 +136,14 @@ void check_classifier_options(const Options& options) {
 
 std::vector<Options> candidate_options(const Options& options, const ClassifierData& data) {
   check_classifier_options(options);
-  Shortlist list = shortlist_for(options, data);
-  // Beside the low-rank softmax and the hinge, the linear softmax is hardly ever the best.
+  const Shortlist list = shortlist_for(options, data);
   if (list.recipes().size() > 2) {
-    list.prefer([](const Recipe& r) { return r.loss != softmax || r.head == kLowRank; });
+    // Between the low-rank softmax and the hinge, the linear softmax is hardly ever the best. The
+    // hinge gets one trial, which then takes about as long as the other.
+    constexpr size_t kMiddleEpochs = 5;
+    const Recipe& low_rank = list.recipes()[0];
+    return {follow(low_rank, low_rank.epochs[0], options, data),
+            follow(list.recipes()[1], kMiddleEpochs, options, data)};
   }
   std::vector<Options> candidates;
   for (const Recipe& recipe : list.recipes()) {

@@ -26,6 +26,8 @@ constexpr size_t kTreeTableBytes = 1000 * kMebibyte;
 // Products with an output table are faster for several examples at once. A linear head has none,
 // and takes longer steps, which must not add up.
 constexpr size_t kLowRankBlock = 16;
+// On small data, many threads would only fight over the same rows and step on stale ones.
+constexpr size_t kVisitsPerThread = 4096;
 
 // The bias weight at which a linear head gives a class this probability.
 float bias_for(float share, const Options& options) {
@@ -60,6 +62,7 @@ class Run {
                   options.seed},
         shares_(label_shares(*data.examples, visits, data.labels())) {
     model_.options = options;
+    model_.options.threads = std::min(threads_, 2 + visits.size() / kVisitsPerThread);
     plan_.step_unit = "records";
     plan_.input_hash = data.hash;
     plan_.untrained_loss = 2 + std::log(data.labels());

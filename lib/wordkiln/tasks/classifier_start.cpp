@@ -128,6 +128,7 @@ void start_flat_head(const Model& initial, const Model& model, const FeatureSpac
   if (model.options.loss != LossKind::hsigmoid) {
     copy_known_rows(initial.labels, old_output, model.labels, output);
   } else if (old_output.rows <= output.rows && old_output.cols == output.cols) {
+    fill_zeros(output.slice(0, 1));  // a new root must not turn the old labels' texts away
     copy_rows(old_output,
               output.slice(output.rows - old_output.rows, old_output.rows));  // see extend_tree
   }

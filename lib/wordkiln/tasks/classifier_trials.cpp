@@ -21,7 +21,8 @@ constexpr size_t kMostHeldOut = 5'000;
 // Small data gets more folds, until this many records have been held out.
 constexpr size_t kEnoughHeldOut = 1'500;
 constexpr size_t kFewestHeldOut = 30;
-constexpr size_t kScoresKept = 40;
+// Of a record's wrong labels, the likeliest this many are kept, and a sample of as many others.
+constexpr size_t kScoresKept = 12;
 
 constexpr size_t kMostTrialEpochs = 50;
 // More or fewer epochs are tried while they help, and while a trial takes about a second.
@@ -44,22 +45,49 @@ void judge(const HeldOutScores& held_out, Trial& trial) {
   double total = 0;
   double right = 0;
   double squares = 0;
-  std::vector<float> chances = held_out.scores;
+  std::vector<float> chances;
   for (size_t record = 0; record < held_out.size(); ++record) {
-    const size_t first = held_out.offsets[record];
-    const auto own = std::span(chances).subspan(first, held_out.offsets[record + 1] - first);
+    const auto entries = held_out[record];
     const double weight = held_out.weights[record];
+    chances.clear();
+    for (const HeldOutScores::Entry& entry : entries) chances.push_back(entry.score);
     total += weight;
-    if (held_out.truths[first + (std::max_element(own.begin(), own.end()) - own.begin())])
+    if (entries[std::max_element(chances.begin(), chances.end()) - chances.begin()].is_true)
       right += weight;
-    trial.calibration.to_probabilities(own);
-    for (size_t k = 0; k < own.size(); ++k) {
-      const double error = own[k] - (held_out.truths[first + k] ? 1.0 : 0.0);
-      squares += weight * error * error;
+    trial.calibration.to_probabilities(chances);
+    for (size_t k = 0; k < entries.size(); ++k) {
+      const double error = chances[k] - (entries[k].is_true ? 1.0 : 0.0);
+      squares += weight * entries[k].labels * error * error;
     }
   }
   trial.precision = right / total;
   trial.cost = 1 - trial.precision + squares / total;
+}
+
+void add_record(const Example& example, const LabelScores& all, bool exclusive, Random& random,
+                HeldOutScores& scores) {
+  std::vector<float> wrong;
+  std::vector<float> right;
+  for (size_t k = 0; k < all.labels.size(); ++k) {
+    const bool is_true =
+        std::binary_search(example.labels.begin(), example.labels.end(), all.labels[k]);
+    (is_true ? right : wrong).push_back(all.values[k]);
+  }
+  // In a softmax, a true label that a tree's search missed counts as its worst find.
+  if (exclusive)
+    right.resize(example.labels.size(), *std::min_element(all.values.begin(), all.values.end()));
+
+  const size_t best = wrong.size() <= 2 * kScoresKept ? wrong.size() : kScoresKept;
+  std::partial_sort(wrong.begin(), wrong.begin() + static_cast<ptrdiff_t>(best), wrong.end(),
+                    std::greater());
+  for (size_t k = 0; k < best; ++k) scores.entries.push_back({wrong[k], false});
+  const size_t rest = wrong.size() - best;
+  for (size_t k = 0; rest > 0 && k < kScoresKept; ++k) {
+    scores.entries.push_back(
+        {wrong[best + random.below(rest)], false, static_cast<float>(rest) / kScoresKept});
+  }
+  for (const float score : right) scores.entries.push_back({score, true});
+  scores.offsets.push_back(scores.entries.size());
 }
 
 // Shows the runs of a wave of trials as one stage.
@@ -228,31 +256,13 @@ void score_held_out(const Model& model, const ClassifierData& data, std::span<co
   Featurizer featurizer(*data.space);
   IdGroups vector;
   LabelScores all;
-  std::vector<float> others;
-  const auto add = [&](float score, bool truth) {
-    scores.scores.push_back(score);
-    scores.truths.push_back(truth);
-  };
+  Random random(model.options.seed);
   for (const uint32_t id : ids) {
     const Example example = (*data.examples)[id];
     vector.clear();
     featurizer.weigh(example.terms, vector);
     scorer->score(vector, 1, all);
-    // A true label that a tree's search missed counts as its worst find.
-    std::vector<float> truths(example.labels.size(),
-                              *std::min_element(all.values.begin(), all.values.end()));
-    others.clear();
-    for (size_t k = 0; k < all.labels.size(); ++k) {
-      const auto found = std::find(example.labels.begin(), example.labels.end(), all.labels[k]);
-      (found != example.labels.end() ? truths[found - example.labels.begin()]
-                                     : others.emplace_back()) = all.values[k];
-    }
-    const size_t kept = std::min(others.size(), kScoresKept);
-    std::partial_sort(others.begin(), others.begin() + static_cast<ptrdiff_t>(kept), others.end(),
-                      std::greater());
-    for (size_t k = 0; k < kept; ++k) add(others[k], false);
-    for (const float score : truths) add(score, true);
-    scores.offsets.push_back(scores.scores.size());
+    add_record(example, all, has_exclusive_labels(model), random, scores);
     scores.weights.push_back(weights[id]);
   }
 }

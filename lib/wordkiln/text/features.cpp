@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "wordkiln/base/error.h"
 
@@ -18,25 +17,46 @@ constexpr size_t kGiven = static_cast<size_t>(FeatureKind::given);
 // Keeps squares finite when a test value is far beyond those of training.
 constexpr float kLargestValue = 1e12;
 
+// 1 + ln count, and 0 for 0.
+float damped(uint32_t count) {
+  static constexpr float kSmall[] = {0,        1,        1.693147, 2.098612,
+                                     2.386294, 2.609438, 2.791759, 2.945910};
+  return count < std::size(kSmall) ? kSmall[count] : 1 + std::log(static_cast<float>(count));
+}
+
+// What each kind's values are multiplied by, given the sums of their squares.
+Featurizer::PerKind factors_for(Featurizer::PerKind squares) {
+  float whole = 0;
+  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
+    if (squares[kind] > 0) whole += kKindLengths[kind] * kKindLengths[kind];
+  }
+  // With few given features their size matters, not only their direction.
+  squares[kGiven] += 1;
+  Featurizer::PerKind factors{};
+  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
+    const float square = squares[kind] * whole;
+    factors[kind] = square > 0 ? kKindLengths[kind] / std::sqrt(square) : 0;
+  }
+  return factors;
+}
+
 }  // namespace
 
 FeatureSpace::FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
                            std::span<const float> scales, const Options& options)
-    : word_ngrams_(options.word_ngrams),
-      char_ngrams_(options.char_ngrams),
-      scales_(scales.begin(), scales.end()) {
-  const auto by_kind = [](FeatureKey a, FeatureKey b) { return kind_of(a) < kind_of(b); };
-  if (scales.size() != words.size() + keys.size() + 1 ||
-      !std::is_sorted(keys.begin(), keys.end(), by_kind)) {
+    : word_ngrams_(options.word_ngrams), char_ngrams_(options.char_ngrams) {
+  const size_t features = words.size() + keys.size();
+  if (scales.size() != features + 1) {
     throw Error("the model's lists of features do not fit each other; the file is damaged");
   }
-  ids_.reserve(size());
-  for (size_t id = 0; id < size(); ++id) {
+  ids_.reserve(features);
+  terms_.reserve(features + kFeatureKinds);
+  for (size_t id = 0; id < features; ++id) {
     const FeatureKey key = id < words.size() ? word_key(words[id]) : keys[id - words.size()];
     ids_[key] = id;
-    ++kind_ends_[static_cast<size_t>(kind_of(key))];
+    terms_.push_back({scales[id], static_cast<uint32_t>(kind_of(key))});
   }
-  std::partial_sum(kind_ends_.begin(), kind_ends_.end(), kind_ends_.begin());
+  for (uint32_t kind = 0; kind < kFeatureKinds; ++kind) terms_.push_back({scales.back(), kind});
 
   for (size_t id = 0; char_ngrams_.max > 0 && id < std::min(words.size(), kSpelledWords); ++id) {
     for_each_char_ngram(words[id], char_ngrams_,
@@ -76,60 +96,58 @@ void Featurizer::encode(std::span<const std::string_view> tokens,
   }
 }
 
+// Training does this at every visit, so the loops avoid branches that could not be predicted.
 void Featurizer::weigh(std::span<const uint32_t> terms, IdGroups& vectors) {
   const size_t start = vectors.ids.size();
   PerKind squares{};
-  count_terms(terms.subspan(1, terms[0]));
-  add_counted(vectors, squares);
+  add_counted(count_terms(terms.subspan(1, terms[0])), vectors, squares);
   add_given(terms.subspan(1 + terms[0]), vectors, squares);
 
-  float whole = 0;
-  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
-    if (squares[kind] > 0) whole += kKindLengths[kind] * kKindLengths[kind];
-  }
-  // With few given features their size matters, not only their direction.
-  squares[kGiven] += 1;
-  PerKind factors{};
-  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
-    if (squares[kind] * whole > 0)
-      factors[kind] = kKindLengths[kind] / std::sqrt(squares[kind] * whole);
-  }
+  const PerKind factors = factors_for(squares);
   for (size_t e = start; e < vectors.ids.size(); ++e) {
-    vectors.values[e] *= factors[space_.kind_of_id(vectors.ids[e])];
+    vectors.values[e] *= factors[space_.terms_[vectors.ids[e]].kind];
   }
   vectors.ids.push_back(space_.bias_id());
   vectors.values.push_back(kBiasValue);
   vectors.end_group();
 }
 
-void Featurizer::count_terms(std::span<const uint32_t> terms) {
-  const auto count = [&](uint32_t term) {
-    uint16_t& seen = counts_[term];
-    if (seen == 0) counted_.push_back(term);
-    seen += seen < UINT16_MAX ? 1 : 0;
-  };
-  counted_.clear();
+std::span<const uint32_t> Featurizer::count_terms(std::span<const uint32_t> terms) {
   const IdGroups& spellings = space_.spellings_;
+  size_t distinct = 0;
+  const auto count = [&, counts = counts_.data()](std::span<const uint32_t> more) {
+    if (counted_.size() < distinct + more.size()) counted_.resize(2 * (distinct + more.size()));
+    for (const uint32_t term : more) {
+      counted_[distinct] = term;
+      distinct += counts[term]++ == 0 ? 1 : 0;
+    }
+  };
+  count(terms);
   for (const uint32_t term : terms) {
-    count(term);
-    if (term >= spellings.size()) continue;
-    for (const uint32_t ngram : spellings[term]) count(ngram);
+    if (term < spellings.size()) count(spellings[term]);
   }
+  return {counted_.data(), distinct};
 }
 
-void Featurizer::add_counted(IdGroups& vectors, PerKind& squares) {
-  const float unknown_scale = space_.scales_.back();
-  for (const uint32_t term : counted_) {
-    const auto count = static_cast<float>(std::exchange(counts_[term], 0));
-    if (term >= space_.size()) {
-      squares[term - space_.size()] += count * unknown_scale * unknown_scale;
-      continue;
-    }
-    const float value = space_.scales_[term] * (count == 1 ? 1 : 1 + std::log(count));
-    squares[space_.kind_of_id(term)] += value * value;
-    vectors.ids.push_back(term);
-    vectors.values.push_back(value);
+void Featurizer::add_counted(std::span<const uint32_t> terms, IdGroups& vectors, PerKind& squares) {
+  const size_t features = space_.size();
+  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
+    const float scale = space_.terms_[features + kind].scale;
+    squares[kind] = static_cast<float>(std::exchange(counts_[features + kind], 0)) * scale * scale;
   }
+  size_t end = vectors.ids.size();
+  vectors.ids.resize(end + terms.size());
+  vectors.values.resize(end + terms.size());
+  for (const uint32_t term : terms) {
+    const auto [scale, kind] = space_.terms_[term];
+    const float value = scale * damped(std::exchange(counts_[term], 0));
+    squares[kind] += value * value;
+    vectors.ids[end] = term;
+    vectors.values[end] = value;
+    end += term < features ? 1 : 0;
+  }
+  vectors.ids.resize(end);
+  vectors.values.resize(end);
 }
 
 void Featurizer::add_given(std::span<const uint32_t> pairs, IdGroups& vectors,
@@ -137,7 +155,7 @@ void Featurizer::add_given(std::span<const uint32_t> pairs, IdGroups& vectors,
   for (size_t at = 0; at < pairs.size(); at += 2) {
     const uint32_t term = pairs[at];
     if (term >= space_.size()) continue;  // nothing says what size its values should have
-    const float value = std::clamp(space_.scales_[term] * std::bit_cast<float>(pairs[at + 1]),
+    const float value = std::clamp(space_.terms_[term].scale * std::bit_cast<float>(pairs[at + 1]),
                                    -kLargestValue, kLargestValue);
     squares[kGiven] += value * value;
     vectors.ids.push_back(term);

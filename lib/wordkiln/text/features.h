@@ -14,7 +14,7 @@
 
 namespace wordkiln {
 
-// A classifier's features, in the order of their ids: the words, then the other kinds in turn.
+// A classifier's features, in the order of their ids: the words, then the other kinds.
 struct FeatureList {
   Vocabulary words;
   std::vector<FeatureKey> keys;  // of the features after the words
@@ -38,7 +38,7 @@ class FeatureSpace {
   FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
                std::span<const float> scales, const Options& options);
 
-  size_t size() const { return scales_.size() - 1; }
+  size_t size() const { return terms_.size() - kFeatureKinds; }
   uint32_t bias_id() const { return size(); }
   uint32_t find(FeatureKey key) const {
     const uint32_t* id = ids_.find(key);
@@ -50,21 +50,21 @@ class FeatureSpace {
  private:
   friend class Featurizer;
 
+  struct Term {
+    float scale;
+    uint32_t kind;
+  };
+
   // A term is a feature's id or, from `size()` on, the kind of an unknown feature.
   uint32_t term_of(FeatureKey key) const {
     const uint32_t id = find(key);
     return id != kAbsent ? id : size() + static_cast<uint32_t>(kind_of(key));
   }
-  size_t kind_of_id(uint32_t id) const {
-    return static_cast<size_t>(id >= kind_ends_[0]) + static_cast<size_t>(id >= kind_ends_[1]) +
-           static_cast<size_t>(id >= kind_ends_[2]);
-  }
 
   size_t word_ngrams_;
   LengthRange char_ngrams_;
   KeyTable<uint32_t> ids_;
-  std::vector<float> scales_;
-  std::array<uint32_t, kFeatureKinds> kind_ends_{};
+  std::vector<Term> terms_;
   // The terms of the character n-grams of the most frequent words. Those words stand for their
   // n-grams in an encoded record, which makes it ten times smaller and saves as many lookups.
   IdGroups spellings_;
@@ -74,6 +74,8 @@ class FeatureSpace {
 // the first. It keeps scratch space, so each thread needs its own.
 class Featurizer {
  public:
+  using PerKind = std::array<float, kFeatureKinds>;
+
   explicit Featurizer(const FeatureSpace& space);
 
   // Appends a record's terms to `terms`.
@@ -87,15 +89,14 @@ class Featurizer {
   void weigh(std::span<const uint32_t> terms, IdGroups& vectors);
 
  private:
-  using PerKind = std::array<float, kFeatureKinds>;
-
-  void count_terms(std::span<const uint32_t> terms);
-  void add_counted(IdGroups& vectors, PerKind& squares);
+  // Returns the distinct ones.
+  std::span<const uint32_t> count_terms(std::span<const uint32_t> terms);
+  void add_counted(std::span<const uint32_t> terms, IdGroups& vectors, PerKind& squares);
   void add_given(std::span<const uint32_t> pairs, IdGroups& vectors, PerKind& squares) const;
 
   const FeatureSpace& space_;
   std::vector<FeatureKey> keys_;
-  std::vector<uint16_t> counts_;  // for each term; all 0 between calls
+  std::vector<uint32_t> counts_;  // for each term; all 0 between calls
   std::vector<uint32_t> counted_;
 };
 
