@@ -24,7 +24,7 @@ Summary summary_of(const Model& model) {
     summary.emplace_back("loss", std::string(name_of(options.loss)));
     summary.emplace_back("tokenizer", std::string(name_of(options.tokenizer)));
   }
-  summary.emplace_back("dim", options.dim);
+  if (options.dim != kAuto) summary.emplace_back("dim", options.dim);
   summary.emplace_back("words", model.words.size());
   if (!model.labels.empty()) summary.emplace_back("labels", model.labels.size());
   const auto counts = model.words.counts();
