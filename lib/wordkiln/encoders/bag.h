@@ -25,14 +25,17 @@ class BagEncoder : public Encoder {
   BagEncoder(RowAccess& table, Share share) : table_(table), share_(share) {}
 
   // Call this at the end of `next`.
-  void prefetch(const Block& block, PrefetchQueue& queue) {
-    table_.prefetch(block.inputs.ids, queue);
+  void prefetch(const Block& block, PrefetchQueue& queue) { prefetch(block.inputs.ids, queue); }
+  void prefetch(std::span<const uint32_t> ids, PrefetchQueue& queue) {
+    table_.prefetch(ids, queue);
+    ahead_ = &queue;
   }
 
  private:
   RowAccess& table_;
   Share share_;
   const VectorOps<float>& ops_ = vector_ops<float>();
+  PrefetchQueue* ahead_ = nullptr;
   std::vector<float*> rows_;
   std::vector<float> ones_;
 };

@@ -19,16 +19,26 @@ class Cbow final : public BagEncoder {
     if (windows.empty()) return false;
     block.step = first_step_ + chunk_.steps_before(windows.front());
     const uint32_t* words = chunk_.words();
+    IdGroups& inputs = block.inputs;
     for (const Window& window : windows) {
-      for (size_t at = window.begin; at + 1 < window.end; ++at) {
-        encoding_.add_rows(words[at + (at >= window.centre ? 1 : 0)], block.inputs);
-      }
-      end_mean(block.inputs);
+      inputs.offsets.push_back(inputs.offsets.back() + window.context_size());
       block.targets.ids.push_back(words[window.centre]);
       block.targets.end_group();
     }
+    inputs.ids.resize(inputs.offsets.back());
+    inputs.values.resize(inputs.offsets.back());
+    uint32_t* id = inputs.ids.data();
+    float* value = inputs.values.data();
+    for (const Window window : windows) {  // a copy, which the stores below cannot alias
+      const float share = 1 / static_cast<float>(window.context_size());
+      for (size_t at = window.begin; at + 1 < window.end; ++at) {
+        *id++ = words[at + (at >= window.centre ? 1 : 0)];
+        *value++ = share;
+      }
+    }
     block.weights.resize(windows.size(), 1);
-    prefetch(block, queue);
+    const Window all = span_of(windows);
+    prefetch({words + all.begin, words + all.end}, queue);
     return true;
   }
 

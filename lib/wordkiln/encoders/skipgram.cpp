@@ -22,6 +22,8 @@ class SkipGram final : public BagEncoder {
     if (pass_ == passes_ && !take_windows()) return false;
     block.step = first_step_ + chunk_.steps_before(windows_.front());
     add_examples(block);
+    const Window all = span_of(windows_);
+    block.target_pool = {chunk_.words() + all.begin, chunk_.words() + all.end};
     ++pass_;
     prefetch(block, queue);
     return true;
@@ -42,7 +44,7 @@ class SkipGram final : public BagEncoder {
     std::vector<uint32_t>& targets = block.targets.ids;
     targets.resize(windows_.size() * encoding_.limits.targets);
     size_t count = 0;
-    for (const Window& window : windows_) {
+    for (const Window window : windows_) {  // a copy, which the stores below cannot alias
       if (window.context_size() <= pass_) continue;
       for (size_t at = window.begin + pass_; at + 1 < window.end; at += passes_) {
         targets[count++] = words[at + (at >= window.centre ? 1 : 0)];

@@ -82,15 +82,6 @@ class WeightedCbow final : public BagEncoder {
   }
 
  private:
-  static Window span_of(std::span<const Window> windows) {
-    Window all = windows.front();
-    for (const Window& window : windows) {
-      all.begin = std::min(all.begin, window.begin);
-      all.end = std::max(all.end, window.end);
-    }
-    return all;
-  }
-
   // Calls visit(row of `words_`, row of `positions_`).
   template <class Visit>
   void for_each_context(const Window& window, const Visit& visit) const {

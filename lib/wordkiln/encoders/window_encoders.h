@@ -38,7 +38,7 @@ inline void end_mean(IdGroups& inputs) {
 
 // A word predicts each word of its context.
 std::unique_ptr<Encoder> make_skipgram(const WindowEncoding& encoding, RowAccess& input);
-// The mean of a context predicts its word.
+// The mean of a context predicts its word. Each word must be a single row.
 std::unique_ptr<Encoder> make_cbow(const WindowEncoding& encoding, RowAccess& input);
 // The same for words of many rows, or with a learned weight for each offset and dimension.
 // `positions` may be null. Its rows are the offsets from -radius to -1, then from 1 to radius.

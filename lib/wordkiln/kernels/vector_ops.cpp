@@ -31,18 +31,23 @@ class TargetOps final : public VectorOps<T> {
 
   size_t lanes() const override { return kLanes<Full<T>>; }
 
-  void dot_groups(In x, Offsets groups, const T* const* rows, T* z) const override {
+  void dot_groups(In x, Offsets groups, const T* const* rows, T* z,
+                  PrefetchQueue* ahead) const override {
     std::fill(z + groups.front(), z + groups[x.rows], T{});
-    for_each_panel<T>(x.cols, DotGroups<T>{x, groups, rows, z});
+    for_each_panel<T>(x.cols, DotGroups<T>{x, groups, rows, z, ahead});
   }
-  void sum_groups(Out out, Offsets groups, const T* const* rows, const T* weights) const override {
-    for_each_panel<T>(out.cols, SumGroups<T>{out, groups, rows, weights});
+  void sum_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
+                  PrefetchQueue* ahead) const override {
+    for_each_panel<T>(out.cols, SumGroups<T>{out, groups, rows, weights, ahead});
   }
-  void spread_groups(In x, Offsets groups, T* const* rows, const T* weights) const override {
-    for_each_panel<T>(x.cols, SpreadGroups<T>{x, groups, rows, weights});
+  void spread_groups(In x, Offsets groups, T* const* rows, const T* weights,
+                     PrefetchQueue* ahead) const override {
+    for_each_panel<T>(x.cols, SpreadGroups<T>{x, groups, rows, weights, ahead});
   }
 
-  void dot_shared(In x, const T* const* rows, Out z) const override { score_shared(x, rows, z); }
+  void dot_shared(In x, const T* const* rows, Out z, PrefetchQueue* ahead) const override {
+    score_shared(x, rows, z, ahead);
+  }
   void sum_shared(Out out, const T* const* rows, In weights, PrefetchQueue* ahead) const override {
     const Weights<T> by_example{weights.data, weights.cols, weights.rows, 1, weights.stride};
     for_each_panel<T>(out.cols, AddProduct<T, Out, const T* const*>{out, by_example, rows, ahead});
@@ -63,7 +68,7 @@ class TargetOps final : public VectorOps<T> {
   T dot(std::span<const T> a, const T* b) const override {
     const size_t one_row[] = {0, 1};
     T product = 0;
-    dot_groups({a.data(), 1, a.size()}, one_row, &b, &product);
+    dot_groups({a.data(), 1, a.size()}, one_row, &b, &product, nullptr);
     return product;
   }
   void add_scaled(std::span<T> y, T scale, const T* x) const override {

@@ -30,17 +30,20 @@ class VectorOps {
 
   // Each example i has its own group of rows; e runs over that group.
   // z[e] = x[i] . rows[e]
-  virtual void dot_groups(In x, Offsets groups, const T* const* rows, T* z) const = 0;
+  virtual void dot_groups(In x, Offsets groups, const T* const* rows, T* z,
+                          PrefetchQueue* ahead = nullptr) const = 0;
   // out[i] += sum of weights[e] * rows[e]
-  virtual void sum_groups(Out out, Offsets groups, const T* const* rows,
-                          const T* weights) const = 0;
+  virtual void sum_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
+                          PrefetchQueue* ahead = nullptr) const = 0;
   // rows[e] += weights[e] * x[i]
-  virtual void spread_groups(In x, Offsets groups, T* const* rows, const T* weights) const = 0;
+  virtual void spread_groups(In x, Offsets groups, T* const* rows, const T* weights,
+                             PrefetchQueue* ahead = nullptr) const = 0;
 
   // All examples share all rows. `z` and `weights` have a row for each shared row j and a column
   // for each example i, which puts the examples across the lanes.
   // z[j][i] = x[i] . rows[j]
-  virtual void dot_shared(In x, const T* const* rows, Out z) const = 0;
+  virtual void dot_shared(In x, const T* const* rows, Out z,
+                          PrefetchQueue* ahead = nullptr) const = 0;
   // out[i] += sum over j of weights[j][i] * rows[j]
   virtual void sum_shared(Out out, const T* const* rows, In weights,
                           PrefetchQueue* ahead = nullptr) const = 0;

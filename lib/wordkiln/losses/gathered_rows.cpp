@@ -18,19 +18,19 @@ void GatheredRows::score(const LossStep& step, const IdGroups& own,
   shared_scores_ = {scores_[0], shared.size(), step.hidden.rows};
   own_scores_ = {scores_[0] + shared_count, own.ids.size()};
 
-  ops_.dot_groups(step.hidden, groups_, rows_.data(), own_scores_.data());
+  ops_.dot_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
   if (shared.empty()) return;
-  ops_.dot_shared(step.hidden, rows_.data() + own_scores_.size(), shared_scores_);
+  ops_.dot_shared(step.hidden, rows_.data() + own_scores_.size(), shared_scores_, &step.ahead);
 }
 
 void GatheredRows::update(const LossStep& step) {
   float* const* shared_rows = rows_.data() + own_scores_.size();
   const bool any_shared = shared_scores_.rows > 0;
   // Both sums come first: they must read the rows as they were.
-  ops_.sum_groups(step.change, groups_, rows_.data(), own_scores_.data());
+  ops_.sum_groups(step.change, groups_, rows_.data(), own_scores_.data(), &step.ahead);
   if (any_shared) ops_.sum_shared(step.change, shared_rows, shared_scores_, &step.ahead);
   if (any_shared) ops_.spread_shared(step.hidden, shared_rows, shared_scores_, &step.ahead);
-  ops_.spread_groups(step.hidden, groups_, rows_.data(), own_scores_.data());
+  ops_.spread_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
 }
 
 void weigh_entries(const IdGroups& groups, std::span<const float> example_weights, float scale,

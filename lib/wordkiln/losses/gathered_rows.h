@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -52,14 +53,17 @@ class AccidentalHits {
   template <class Hit>
   void for_each(const Block& block, const Hit& hit) {
     ++mark_;
-    for (const uint32_t id : block.targets.ids) marks_[id % marks_.size()] = mark_;
+    for (const uint32_t id : block.all_targets()) marks_[id % marks_.size()] = mark_;
+    const std::vector<uint32_t>& targets = block.targets.ids;
     for (size_t j = 0; j < block.samples.size(); ++j) {
       const uint32_t sample = block.samples[j];
       if (marks_[sample % marks_.size()] != mark_) continue;  // nearly always
-      for (size_t i = 0; i < block.size(); ++i) {
-        for (const uint32_t target : block.targets[i]) {
-          if (target == sample) hit(j, i);
-        }
+      size_t example = 0;
+      for (auto at = targets.begin(); (at = std::find(at, targets.end(), sample)) != targets.end();
+           ++at) {
+        const size_t entry = at - targets.begin();
+        while (block.targets.offsets[example + 1] <= entry) ++example;
+        hit(j, example);
       }
     }
   }

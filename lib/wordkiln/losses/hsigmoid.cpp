@@ -26,7 +26,6 @@ class Hsigmoid final : public Loss {
 
   void train(const LossStep& step) override {
     const IdGroups& paths = step.block.paths;
-    step.ahead.issue_rest();  // there is no dense product here to spread the requests over
     rows_.score(step, paths, {});
     const std::span<float> scores = rows_.own_scores();
     if (step.loss != nullptr) {

@@ -13,7 +13,7 @@ struct LossStep {
   MatrixView<const float> hidden;
   MatrixView<float> change;  // zeroed; receives -rate * the gradient at `hidden`
   float rate;
-  PrefetchQueue& ahead;  // the next block's rows, for the dense kernels to request
+  PrefetchQueue& ahead;  // the next block's rows, for the kernels to request
   double* loss;          // if not null, the block's loss is added to it
 };
 

@@ -18,8 +18,8 @@ class NegativeSampling final : public Loss {
 
   void prepare(Block& block, Random& random, PrefetchQueue& queue) override {
     block.samples.resize(samples_);
-    for (uint32_t& sample : block.samples) sample = noise_.draw(random);
-    rows_.prefetch(block.targets.ids, queue);
+    noise_.draw_run(block.samples, random);
+    rows_.prefetch(block.all_targets(), queue);
     rows_.prefetch(block.samples, queue);
   }
 

@@ -24,19 +24,20 @@ Noise::Noise(std::span<const uint64_t> counts, double exponent) {
     probabilities_[id] /= total;
     mass.push_back(probabilities_[id] * static_cast<double>(counts.size()));
     (mass[id] < 1 ? lacking : spare).push_back(id);
-    columns_.push_back({0, id});
+    columns_.push_back({0, id, id});
   }
   while (!lacking.empty() && !spare.empty()) {
     const uint32_t taker = lacking.back();
     const uint32_t giver = spare.back();
     lacking.pop_back();
-    columns_[taker] = {static_cast<uint32_t>(mass[taker] * 0x1p32), giver};
+    columns_[taker] = {static_cast<uint32_t>(mass[taker] * 0x1p32), taker, giver};
     mass[giver] -= 1 - mass[taker];
     if (mass[giver] < 1) {
       spare.pop_back();
       lacking.push_back(giver);
     }
   }
+  Random(0).shuffle(columns_);
 }
 
 }  // namespace wordkiln

@@ -23,7 +23,7 @@ class SampledSoftmax final : public Loss {
       drawn_[sample] = true;
     }
     for (const uint32_t sample : block.samples) drawn_[sample] = false;
-    rows_.prefetch(block.targets.ids, queue);
+    rows_.prefetch(block.all_targets(), queue);
     rows_.prefetch(block.samples, queue);
   }
 

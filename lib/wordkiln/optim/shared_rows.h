@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wordkiln/optim/hot_rows.h"
 #include "wordkiln/optim/recent_ids.h"
 #include "wordkiln/optim/row_access.h"
 #include "wordkiln/optim/sparse_sgd.h"
@@ -15,8 +16,11 @@ namespace wordkiln {
 class SharedRows final : public RowAccess {
  public:
   // If `touched` is not empty, each fetched row's entry is set.
-  SharedRows(const SparseSgd<float>& table, std::span<uint8_t> touched)
-      : table_(table), touched_(touched) {}
+  SharedRows(const SparseSgd<float>& table, std::span<uint8_t> touched, size_t hot_rows = 0)
+      : table_(table), touched_(touched), hot_(table, hot_rows) {}
+
+  // Call this after each chunk.
+  void write_back() { hot_.write_back(); }
 
   void fetch(std::span<const uint32_t> ids, uint64_t step, std::vector<float*>& rows) override;
   MatrixView<float> fetch_all(uint64_t step) override;
@@ -25,7 +29,9 @@ class SharedRows final : public RowAccess {
  private:
   SparseSgd<float> table_;
   std::span<uint8_t> touched_;
+  HotRows hot_;
   RecentIds recent_;
+  std::vector<uint32_t> cold_ids_;
 };
 
 }  // namespace wordkiln

@@ -15,11 +15,11 @@ constexpr double kMostTargets = 10;
 // Terms that the most frequent word's output row, or a tree's root, may expect.
 constexpr double kMostOnBusiestRow = 12;
 // How many of word2vec's negatives one shared sample may stand for.
-constexpr double kMostOnSample = 40;
+constexpr double kMostOnSample = 30;
 
 // Fewer samples than these cost accuracy. Multiples of kSampleTile fill the kernels' tiles.
-constexpr size_t kFewestSamples = 24;
-constexpr size_t kSampleTile = 12;
+constexpr size_t kFewestSamples = 20;
+constexpr size_t kSampleTile = 4;
 
 }  // namespace
 

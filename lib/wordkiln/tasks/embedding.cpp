@@ -49,6 +49,11 @@ LossChoice choose_loss(const Options& options, std::span<const uint64_t> counts,
           }};
 }
 
+double usual_rate(const Options& options) {
+  if (options.model == ModelKind::cbow) return 0.06;
+  return options.loss == LossKind::hsigmoid ? 0.02 : 0.04;
+}
+
 WindowEncoding choose_windows(const CountedCorpus& text, const Options& options,
                               Progress& progress) {
   const auto counts = text.words.counts();
@@ -80,7 +85,9 @@ struct Data {
   Validator validate;
 };
 
-Model train(const Data& data, const Options& options, Progress& progress) {
+Model train(const Data& data, const Options& asked, Progress& progress) {
+  Options options = asked;
+  if (options.lr == kAutoReal) options.lr = usual_rate(options);
   const CountedCorpus& text = data.text;
   const Model* initial = data.initial ? &*data.initial : nullptr;
   Model model{.options = options, .words = text.words};
@@ -114,7 +121,7 @@ Model train(const Data& data, const Options& options, Progress& progress) {
 
 }  // namespace
 
-Options embedding_defaults() { return {}; }
+Options embedding_defaults() { return {.lr = kAutoReal}; }
 
 Trainer prepare_embedding(const Options& options, Progress& progress) {
   const auto data = std::make_shared<Data>();

@@ -17,6 +17,10 @@ constexpr const char* kPositionTable = "positions";
 // Over `dim`. word2vec's 0.5 leaves the first part of a run with almost no gradient.
 constexpr float kStartingRadius = 10;
 
+// About as many rows as a chunk uses several times each.
+constexpr size_t kHotWords = 128;
+constexpr size_t kHotNodes = 1024;
+
 void copy_subword_rows(const Model& initial, const Model& model, const SubwordRows& subwords,
                        MatrixView<float> input) {
   const WeightTable old(initial, kInputTable);
@@ -77,8 +81,9 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
                          ? "lower --dim or --max-vocab, or raise --min-count"
                          : "lower --dim, --buckets or --max-vocab, or raise --min-count");
   std::vector<Table> tables;
-  tables.push_back({kInputTable, Matrix<float>(input_rows, options.dim)});
-  tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim)});
+  tables.push_back({kInputTable, Matrix<float>(input_rows, options.dim), true, kHotWords});
+  tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim), true,
+                    options.loss == LossKind::hsigmoid ? kHotNodes : kHotWords});
   randomise(tables[0].weights.view(), kStartingRadius / static_cast<float>(options.dim),
             options.seed);
   if (options.position_weights) {

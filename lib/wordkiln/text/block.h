@@ -31,13 +31,19 @@ struct Block {
   IdGroups inputs;             // rows of the encoder's table, with their weights as values
   IdGroups targets;            // the classes to predict; each adds its own loss
   std::vector<float> weights;  // scales each example's loss
+  // Optional. Where examples share targets: a short list that holds them all, to prefetch from.
+  std::span<const uint32_t> target_pool;
 
   // The loss fills these, one block ahead, so that their rows can be prefetched.
   IdGroups paths;                 // tree nodes, with their bits as values
   std::vector<uint32_t> samples;  // negative classes that all examples share
 
   size_t size() const { return weights.size(); }
+  std::span<const uint32_t> all_targets() const {
+    return target_pool.empty() ? targets.ids : target_pool;
+  }
   void clear() {
+    target_pool = {};
     inputs.clear();
     targets.clear();
     weights.clear();

@@ -10,6 +10,7 @@
 namespace wordkiln {
 
 // word2vec's chance of keeping each word, as a share of 2^31: min(1, sqrt(t/f) + t/f).
+// The last entry also holds for all later words. Few are subsampled, so the list stays in cache.
 std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double subsample);
 
 struct KeptShares {
@@ -34,6 +35,9 @@ struct Window {
   size_t context_size() const { return end - begin - 1; }
 };
 
+// The smallest window that holds all of `windows`.
+Window span_of(std::span<const Window> windows);
+
 // Subsamples one chunk and gives each kept word a window of random radius within its record.
 class ChunkWindows {
  public:
@@ -56,6 +60,7 @@ class ChunkWindows {
   std::vector<Window> windows_;
   size_t count_ = 0;
   size_t taken_ = 0;
+  size_t radius_ = 0;
 };
 
 }  // namespace wordkiln

@@ -18,9 +18,11 @@ class LockFreeRunner final : public Runner {
     std::atomic<bool> failed = false;
     run_threads(std::min(workers_.size(), visits.size()), [&](size_t thread) {
       try {
-        Worker& worker = worker_of(thread);
+        auto& [access, worker] = worker_of(thread);
         for (size_t index = next++; index < visits.size(); index = next++) {
-          observer.chunk_done(visits[index], worker.train(visits[index]));
+          const LossTotal loss = worker.train(visits[index]);
+          for (SharedRows& rows : access) rows.write_back();
+          observer.chunk_done(visits[index], loss);
           if (failed || observer.wants_pause()) break;
         }
       } catch (...) {
@@ -33,14 +35,17 @@ class LockFreeRunner final : public Runner {
 
  private:
   // Each thread makes its own, so that no two workers' buffers share a cache line.
-  Worker& worker_of(size_t thread) {
+  EquippedWorker<SharedRows>& worker_of(size_t thread) {
     if (!workers_[thread]) {
       std::vector<SharedRows> access;
       access.reserve(setup_.tables.size());
-      for (const LiveTable& table : setup_.tables) access.emplace_back(table.sgd, table.touched);
+      for (size_t t = 0; t < setup_.tables.size(); ++t) {
+        const size_t hot_rows = workers_.size() > 1 ? setup_.plan.tables[t].hot_rows : 0;
+        access.emplace_back(setup_.tables[t].sgd, setup_.tables[t].touched, hot_rows);
+      }
       workers_[thread] = std::make_unique<EquippedWorker<SharedRows>>(setup_, std::move(access));
     }
-    return workers_[thread]->worker;
+    return *workers_[thread];
   }
 
   RunSetup setup_;

@@ -20,6 +20,8 @@ struct Table {
   std::string name;
   Matrix<float> weights;
   bool decays = true;  // whether l1 and l2 apply
+  // How many of the first rows are so busy that each thread should train its own copy of them.
+  size_t hot_rows = 0;
 };
 
 struct Learner {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <span>
 
 #include "wordkiln/base/matrix.h"
@@ -19,10 +20,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace wordkiln::HWY_NAMESPACE {
 
-// e^x for x <= 0. Highway's Exp turns NaN into 0, which would hide a run that has diverged.
+// e^x for x <= 0. NaN stays NaN, so that it cannot hide a run that has diverged. For float, that
+// narrow range needs half the instructions of Highway's Exp.
 template <class D>
 HWY_INLINE hn::Vec<D> exp_of_negative(D d, hn::Vec<D> x) {
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, x));
+  if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
+    // x = n ln 2 + r. Adding `shift` rounds to n, and leaves 2^n's exponent in the low bits.
+    const auto shift = hn::Set(d, 0x1.8p23F + 127);
+    const auto shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), shift);
+    const auto r =
+        hn::NegMulAdd(hn::Sub(shifted, shift), hn::Set(d, std::numbers::ln2_v<float>), x);
+    auto series = hn::Set(d, 1.0F / 720);
+    WORDKILN_UNROLL
+    for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2, 1.0F, 1.0F}) {
+      series = hn::MulAdd(series, r, hn::Set(d, term));
+    }
+    const auto power = hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<D>(), shifted));
+    return hn::IfThenZeroElse(hn::Lt(x, hn::Set(d, -87.0F)),
+                              hn::Mul(series, hn::BitCast(d, power)));
+  } else {
+    return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, x));
+  }
 }
 
 template <class T>

@@ -29,11 +29,13 @@ struct DotGroups {
   Offsets groups;
   const T* const* rows;
   T* z;
+  PrefetchQueue* ahead;
 
   template <size_t kVectors, class D>
   HWY_NOINLINE void run(D d, size_t column) const {
-    const auto [examples, offsets, sources, sums] = *this;  // copies that no store can alias
+    const auto [examples, offsets, sources, sums, queue] = *this;  // copies that no store can alias
     for (size_t i = 0; i < examples.rows; ++i) {
+      if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
       load_panel(d, examples[i] + column, panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
@@ -56,12 +58,14 @@ struct SumGroups {
   Offsets groups;
   const T* const* rows;
   const T* weights;
+  PrefetchQueue* ahead;
 
   template <size_t kVectors, class D>
   HWY_NOINLINE void run(D d, size_t column) const {
-    const auto [sums, offsets, sources, factors] = *this;
+    const auto [sums, offsets, sources, factors, queue] = *this;
     for (size_t i = 0; i < sums.rows; ++i) {
       T* sum = sums[i] + column;
+      if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
       load_panel(d, sum, panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
@@ -85,11 +89,13 @@ struct SpreadGroups {
   Offsets groups;
   T* const* rows;
   const T* weights;
+  PrefetchQueue* ahead;
 
   template <size_t kVectors, class D>
   HWY_NOINLINE void run(D d, size_t column) const {
-    const auto [examples, offsets, targets, factors] = *this;
+    const auto [examples, offsets, targets, factors, queue] = *this;
     for (size_t i = 0; i < examples.rows; ++i) {
+      if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
       load_panel(d, examples[i] + column, panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {

@@ -29,7 +29,7 @@ inline constexpr size_t kLanes = hn::MaxLanes(D());
 
 // Calls kernel(tag, at) for each whole vector of `size` elements, then for each element left.
 template <class T, class Kernel>
-HWY_INLINE void for_each_vector(size_t size, const Kernel& kernel) {
+HWY_INLINE void for_each_vector(size_t size, const Kernel kernel) {
   size_t at = 0;
   for (; at + kLanes<Full<T>> <= size; at += kLanes<Full<T>>) kernel(Full<T>(), at);
   for (; at < size; ++at) kernel(hn::CappedTag<T, 1>(), at);
@@ -48,7 +48,7 @@ HWY_INLINE void run_panel(size_t vectors, size_t column, const Kernel& kernel) {
 template <class T, class Kernel>
 void for_each_panel(size_t cols, const Kernel& kernel) {
   // Wide panels are much code, which only float on a CPU with wide vectors repays.
-  constexpr size_t kWidest = std::is_same_v<T, float> && kLanes<Full<T>> > 1
+  constexpr size_t kWidest = std::is_same_v<T, float> && kLanes < Full < T >>> 1
                                  ? HWY_MIN(Kernel::kWidest, 2 * kLanes<Full<T>>)
                                  : 2;
   size_t vectors = cols / kLanes<Full<T>>;

@@ -70,9 +70,11 @@ void transpose(MatrixView<const T> x, MatrixView<T> strip) {
 
 // Scores up to kVectors vectors' worth of examples against every shared row.
 template <size_t kVectors, class T>
-HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, MatrixView<T> z) {
+HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, MatrixView<T> z,
+                              PrefetchQueue* ahead) {
   constexpr size_t kRows = kVectors == 1 ? 8 : 6;
   constexpr size_t kStep = kLanes<Full<T>>;
+  constexpr size_t kColumnsPerPrefetch = 32;
   constexpr size_t kWidth = kVectors * kStep;
   const Full<T> d;
   thread_local Matrix<T> scratch;
@@ -91,6 +93,7 @@ HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, Matri
       for (size_t v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
     }
     for (size_t k = 0; k < x.cols; ++k) {
+      if (k % kColumnsPerPrefetch == 0 && ahead != nullptr) ahead->issue_some();
       WORDKILN_UNROLL
       for (size_t r = 0; r < kRows; ++r) {
         const auto weight = hn::Set(d, tile[r][k]);
@@ -117,15 +120,16 @@ HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, Matri
 }
 
 template <class T>
-void score_shared(MatrixView<const T> x, const T* const* rows, MatrixView<T> z) {
+void score_shared(MatrixView<const T> x, const T* const* rows, MatrixView<T> z,
+                  PrefetchQueue* ahead) {
   constexpr size_t kStep = kLanes<Full<T>>;
   for (size_t first = 0; first < x.rows; first += 2 * kStep) {
     const size_t count = std::min(2 * kStep, x.rows - first);
     const MatrixView<T> columns{z.data + first, z.rows, count, z.stride};
     if (count > kStep) {
-      score_strip<2>(x.slice(first, count), rows, columns);
+      score_strip<2>(x.slice(first, count), rows, columns, ahead);
     } else {
-      score_strip<1>(x.slice(first, count), rows, columns);
+      score_strip<1>(x.slice(first, count), rows, columns, ahead);
     }
   }
 }
@@ -154,7 +158,7 @@ struct AddProduct {
   HWY_NOINLINE void run(D d, size_t column) const {
     const auto [to, factors, from, queue] = *this;  // copies that no store can alias
     for (size_t first = 0; first < factors.rows; first += kRows) {
-      if (queue != nullptr) queue->issue_one();
+      if (queue != nullptr) queue->issue_some();
       const T* tile[kRows];
       hn::Vec<D> sums[kRows][kVectors];
       WORDKILN_UNROLL
