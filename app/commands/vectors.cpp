@@ -112,9 +112,9 @@ class Vectors final : public Command {
         return classifier.embed(record);
       };
     }
-    const WordVectors vectors = vectors_of(model, model_path_);
-    return [vectors, vector = std::vector<float>(vectors.dim())](const Record& record) mutable {
-      vectors.sentence_vector(record, vector);
+    const auto vectors = std::make_shared<const WordVectors>(vectors_of(model, model_path_));
+    return [vectors, vector = std::vector<float>(vectors->dim())](const Record& record) mutable {
+      vectors->sentence_vector(record, vector);
       return std::span<const float>(vector);
     };
   }
