@@ -144,9 +144,14 @@ def test_many_labels_get_a_tree_that_init_can_grow(wordkiln):
 def test_init_keeps_old_labels_and_adds_new_ones(wordkiln, recipe):
     pairs = list(topic_lines(400))
     train(wordkiln, labelled(p for p in pairs if p[0] != "sky"), *recipe.split(), output="old.wk")
-    train(wordkiln, labelled(p for p in pairs if p[0] != "trees"), "--init", "old.wk")
-    answers = chances(wordkiln, " ".join(TOPICS["trees"]), " ".join(TOPICS["sky"]))
-    assert [next(iter(answer)) for answer in answers] == ["trees", "sky"]
+    new_data = labelled(p for p in pairs if p[0] != "trees")
+    train(wordkiln, new_data, "--init", "old.wk", "--lr", 0)
+    [answer] = chances(wordkiln, " ".join(TOPICS["trees"]))
+    assert next(label for label in answer if label != "sky") == "trees"
+
+    train(wordkiln, new_data, "--init", "old.wk")
+    [answer] = chances(wordkiln, " ".join(TOPICS["sky"]))
+    assert next(iter(answer)) == "sky" and set(answer) == set(TOPICS)
 
 
 def test_word_vectors_as_init_carry_to_words_that_had_no_label(wordkiln, embedding):

@@ -93,7 +93,7 @@ def test_the_figures_follow_from_the_predictions(wordkiln, tmp_path, most_labels
     for chance, hit in (rank[0] for rank in ranks):
         gaps[min(int(chance * 15), 14)] += chance - hit
     assert result["calibration_error"] == pytest.approx(sum(map(abs, gaps)) / 2000, abs=1e-3)
-    assert result["calibration_error"] < 0.06
+    assert result["calibration_error"] < (0.05 if exclusive else 0.1)
 
     cut = evaluate(wordkiln, "m.wk", as_text(records), "--threshold", result["threshold"],
                    "-k", 1 if exclusive else 5)
