@@ -90,7 +90,14 @@ void refuse_leftovers(const CLI::App& parser, const CommandEntry& command) {
 
 void assign(const Argument& argument, const CLI::Option& option) {
   std::vector<std::string> values;
-  for (const std::string& value : option.results()) values.push_back(unshielded(value));
+  for (const std::string& value : option.results()) {
+    // CLI11 would take the next flag for a value that was forgotten.
+    if (!argument.positional() && value.size() > 2 && value.starts_with("--") &&
+        value.back() != 0) {
+      throw UsageError("{}: needs a value, but {} follows it", option.get_name(), quote(value));
+    }
+    values.push_back(unshielded(value));
+  }
   if (values.empty()) return;
   // A repeated flag overrides itself, so that a script can append to a command line.
   if (argument.takes == Takes::one || argument.takes == Takes::nothing) values = {values.back()};

@@ -42,6 +42,7 @@ def test_the_options_page_is_current(wordkiln):
     ("train --epocs 3", "did you mean '--epochs'"),
     ("train --min_count=3", "did you mean '--min-count'"),
     ("train --dim", "--dim"),
+    ("train -o --dry-run", "--output: needs a value, but '--dry-run' follows it"),
     ("train --dim -1", "--dim: expected a whole number, 1 to 65536, but found '-1'"),
     ("train --lr nan", "--lr: expected a number"),
     ("train --loss hsigmod", "did you mean 'hsigmoid'"),
@@ -131,7 +132,7 @@ def test_files_are_checked_before_training(wordkiln, tmp_path):
 
 def test_training_talks_only_on_standard_error_and_tidies_up(wordkiln, corpus, tmp_path):
     (tmp_path / "m.wk.ckpt").write_text("from an earlier run")
-    arguments = ["train", "-i", corpus, "-o", "m.wk", "--dim", 8]
+    arguments = ["train", "-i", corpus, "-o", "m.wk", "--dim", 8, "--subsample", 0]
     result = wordkiln(*arguments)
     assert result.stdout == "" and "m.wk" in result.stderr
     assert not re.search("[\r\x1b]", result.stderr)
