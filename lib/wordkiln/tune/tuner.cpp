@@ -59,14 +59,14 @@ class Tuner {
 
     try_first_options();
     for (bool improved = false; allowance() > budget_ / 100 && !progress_.stop_requested();) {
-      const auto options = space_.propose(chosen_by(best_->model), improved);
+      const auto options = space_.propose(best_->options, improved);
       if (!options) break;
       improved = run_trial(*options, allowance());
     }
     progress_.note(fmt::format("best of {} trials: {} {:.5g} with {}", trials_, objective_.name(),
                                best_->score, describe_changes(start_, best_->options)));
     if (holdout_) retrain_on_everything();
-    best_->model.options = chosen_by(best_->model);
+    best_->model.options = best_->options;
     return {std::move(best_->model), best_->options};
   }
 
@@ -172,7 +172,7 @@ class Tuner {
     const double score = objective_.score(*model);
     const bool improved = !best_ || objective_.is_better(score, best_->score);
     outcome = fmt::format("{} {:.5g}{}", objective_.name(), score, improved ? ", the best" : "");
-    if (improved) best_ = Trial{options, std::move(*model), score, seconds};
+    if (improved) best_ = Trial{chosen_by(*model), std::move(*model), score, seconds};
     return improved;
   }
 
