@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from .harness import Bench, Benchmark, Run, Table, Unavailable, Word
+from .harness import ROOT, Bench, Benchmark, Run, Table, Unavailable, Word
 from .harness import require_module, run, run_module
 from .word_data import SCORE_COLUMNS, corpus, scores
 
@@ -86,6 +86,16 @@ def compare_flags(bench: Bench, title: str, variants: dict[str, list[Word]]) -> 
         seconds.append(result.seconds)
         table.add(name, f"{result.seconds:.1f}", f"{result.seconds / seconds[0]:.2f}",
                   f"{result.peak_mb:.0f}", *scores(bench, model))
+    return table
+
+
+def best_vectors(bench: Bench) -> Table:
+    table = Table(f"`configs/best-vectors.yaml` on {corpus(bench).stem}",
+                  ["Seconds", "Peak MB", *SCORE_COLUMNS])
+    model = bench.work / "vectors.wk"
+    result = bench.wordkiln("train", ROOT / "configs" / "best-vectors.yaml", "-i", corpus(bench),
+                            "-o", model, "--threads", bench.threads)
+    table.add(f"{result.seconds:.1f}", f"{result.peak_mb:.0f}", *scores(bench, model))
     return table
 
 
@@ -174,6 +184,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "cbow": partial(beside_peers, "CBOW with negative sampling", Settings(model="cbow")),
     "hsigmoid": partial(beside_peers, "Skip-gram with hierarchical sigmoid",
                         Settings(hierarchical=True)),
+    "best-vectors": best_vectors,
     "scaling": scaling,
     "stability": stability,
     "large": large,

@@ -1,0 +1,78 @@
+"""Runs the commands that the manual shows, on small stand-ins for the files that they name."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support import BINARY, ROOT, TIMEOUT, TOPICS, Program, topic_lines
+
+LABELS = dict(zip(TOPICS, ["en", "spam", "good", "billing", "shipping"]))
+MODEL = re.compile(r"[\w.-]+\.(?:wk|bin|ftz)(?!\S)")
+CLASSIFIER = re.compile("tickets|quality|lid")
+
+
+def commands_in(page):
+    blocks = "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
+    return re.findall(r"^(?:echo .* \| )?wordkiln .*", blocks.replace("\\\n", ""), re.MULTILINE)
+
+
+PAGES = [page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+         if commands_in(page)]
+
+
+@pytest.fixture(scope="module")
+def stand_ins(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand_ins")
+    rows = [(LABELS[topic], line) for topic, line in topic_lines(200)]
+    asked = " ".join(word for page in PAGES for command in commands_in(page)
+                     for word in command.split() if word.isalpha())
+    records = "".join(
+        json.dumps({"id": n, "text": line, "body": line, "items": line.split()}) + "\n"
+        for n, (_, line) in enumerate(rows))
+    (folder / "crawl").mkdir()
+    for names, text in {
+        "corpus.txt": "".join(line + "\n" for _, line in rows) + (asked + "\n") * 5,
+        "tickets.csv test.csv": "text,label\n" + "".join(f"{b},{a}\n" for a, b in rows),
+        "new.jsonl held-out.jsonl pages.jsonl.zst crawl/0.jsonl.zst": records,
+        "pairs.tsv wordsim353.tsv": "oak\telm\t9\noak\tsail\t1\nharp\toboe\t8\nharp\tsun\t2\n",
+        "questions-words.txt": ": kinds\noak elm harp oboe\n",
+    }.items():
+        for name in names.split():
+            (folder / name).write_text(text)
+    Program(folder)("train", "-i", "corpus.txt", "-o", "vectors", "--char-ngrams", "3-4",
+                    "--buckets", 1000)
+    Program(folder)("train", "--model", "classifier", "-i", "tickets.csv", "-o", "classifier")
+    return folder
+
+
+def make_model(wordkiln, name):
+    is_classifier = CLASSIFIER.match(name)
+    source = "classifier" if is_classifier else "vectors"
+    if name.endswith(".wk"):
+        shutil.copy(wordkiln.folder / source, wordkiln.folder / name)
+        return
+    if is_classifier:
+        source = "compatible"
+        wordkiln("train", "--model", "classifier", "--compatible", "fasttext", "-i", "tickets.csv",
+                 "-o", source, "--buckets", 1000)
+    wordkiln("export", source, name, "--format", "fasttext")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_of_a_page_work(wordkiln, stand_ins, tmp_path, page):
+    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
+    for shipped in ("configs", "data"):
+        (tmp_path / shipped).symlink_to(ROOT / shipped)
+    environment = {**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    for command in commands_in(page):
+        for name in MODEL.findall(command):
+            if not (tmp_path / name).exists() and f"-o {name}" not in command:
+                make_model(wordkiln, name)
+        result = subprocess.run(re.sub(r"--time \S+", "--time 4s", command), shell=True,
+                                cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL,
+                                capture_output=True, text=True, timeout=TIMEOUT)
+        assert result.returncode == 0, f"{command}\n{result.stderr}"
