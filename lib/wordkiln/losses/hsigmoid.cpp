@@ -21,7 +21,7 @@ class Hsigmoid final : public Loss {
       }
       joined.end_group();
     }
-    rows_.prefetch(joined.ids, queue);
+    for (const uint32_t target : block.all_targets()) rows_.prefetch(paths_[target], queue);
   }
 
   void train(const LossStep& step) override {

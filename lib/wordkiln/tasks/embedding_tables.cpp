@@ -19,7 +19,7 @@ constexpr float kStartingRadius = 10;
 
 // About as many rows as a chunk uses several times each.
 constexpr size_t kHotWords = 128;
-constexpr size_t kHotNodes = 1024;
+constexpr size_t kHotNodes = 512;
 
 void copy_subword_rows(const Model& initial, const Model& model, const SubwordRows& subwords,
                        MatrixView<float> input) {

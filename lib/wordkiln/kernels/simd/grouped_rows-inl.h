@@ -37,9 +37,9 @@ struct DotGroups {
     for (size_t i = 0; i < examples.rows; ++i) {
       if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
-      load_panel(d, examples[i] + column, panel);
+      load_panel(d, panel_of(examples[i], column), panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
-        const T* row = sources[e] + column;
+        const T* row = panel_of(sources[e], column);
         hn::Vec<D> halves[2] = {hn::Zero(d), hn::Zero(d)};
         WORDKILN_UNROLL
         for (size_t v = 0; v < kVectors; ++v) {
@@ -64,12 +64,12 @@ struct SumGroups {
   HWY_NOINLINE void run(D d, size_t column) const {
     const auto [sums, offsets, sources, factors, queue] = *this;
     for (size_t i = 0; i < sums.rows; ++i) {
-      T* sum = sums[i] + column;
+      T* sum = panel_of(sums[i], column);
       if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
       load_panel(d, sum, panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
-        const T* row = sources[e] + column;
+        const T* row = panel_of(sources[e], column);
         const auto factor = hn::Set(d, factors[e]);
         WORDKILN_UNROLL
         for (size_t v = 0; v < kVectors; ++v) {
@@ -97,9 +97,9 @@ struct SpreadGroups {
     for (size_t i = 0; i < examples.rows; ++i) {
       if (queue != nullptr) queue->issue_some();
       hn::Vec<D> panel[kVectors];
-      load_panel(d, examples[i] + column, panel);
+      load_panel(d, panel_of(examples[i], column), panel);
       for (size_t e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
-        T* row = targets[e] + column;
+        T* row = panel_of(targets[e], column);
         const auto factor = hn::Set(d, factors[e]);
         WORDKILN_UNROLL
         for (size_t v = 0; v < kVectors; ++v) {

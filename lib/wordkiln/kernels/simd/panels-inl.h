@@ -27,6 +27,15 @@ using Full = hn::ScalableTag<T>;
 template <class D>
 inline constexpr size_t kLanes = hn::MaxLanes(D());
 
+// row + column, hidden from the optimiser. GCC would otherwise keep `column` plus each vector's
+// offset in a register of its own, and spill most of them.
+template <class T>
+HWY_INLINE T* panel_of(T* row, size_t column) {
+  row += column;
+  asm("" : "+r"(row));
+  return row;
+}
+
 // Calls kernel(tag, at) for each whole vector of `size` elements, then for each element left.
 template <class T, class Kernel>
 HWY_INLINE void for_each_vector(size_t size, const Kernel kernel) {

@@ -168,7 +168,7 @@ struct AddProduct {
         for (size_t v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
       }
       for (size_t k = 0; k < factors.cols; ++k) {
-        const T* source = from[k] + column;
+        const T* source = panel_of(from[k], column);
         WORDKILN_UNROLL
         for (size_t r = 0; r < kRows; ++r) {
           const auto factor = hn::Set(d, tile[r][k * factors.col_stride]);
@@ -182,7 +182,7 @@ struct AddProduct {
       WORDKILN_UNROLL
       for (size_t r = 0; r < kRows; ++r) {
         if (first + r >= factors.rows) break;
-        T* target = to[first + r] + column;
+        T* target = panel_of(to[first + r], column);
         WORDKILN_UNROLL
         for (size_t v = 0; v < kVectors; ++v) {
           T* at = target + v * kLanes<D>;
