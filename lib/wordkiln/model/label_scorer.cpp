@@ -1,6 +1,7 @@
 #include "wordkiln/model/label_scorer.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
 
@@ -14,7 +15,9 @@
 namespace wordkiln {
 namespace {
 
-constexpr size_t kBeamWidth = 10;
+// A search visits about this many nodes below the root, shared out among the levels.
+constexpr size_t kBeamNodes = 16;
+constexpr size_t kNarrowestBeam = 5;
 
 void require_shape(MatrixView<const float> table, size_t rows, size_t cols) {
   if (table.rows == rows && table.cols == cols) return;
@@ -32,20 +35,50 @@ class SparseRows {
 
   // Adds the columns from `first` on, as many as `sums` has, of the vector's weighted rows.
   void add(const IdGroups& vector, size_t first, std::span<float> sums) const {
-    for (size_t i = 0; i < vector.ids.size(); ++i)
-      add_row(vector.ids[i], vector.values[i], first, sums);
-  }
-
-  void add_row(uint32_t feature, float value, size_t first, std::span<float> sums) const {
-    const uint32_t* end = columns_ + offsets_[feature + 1];
-    const uint32_t* at = columns_ + offsets_[feature];
-    if (first > 0) at = std::lower_bound(at, end, first);
-    for (; at != end && *at - first < sums.size(); ++at) {
-      sums[*at - first] += value * BFloat16{values_[at - columns_]}.widen();
+    for (size_t done = 0; done < vector.ids.size(); done += kBatch) {
+      const auto ids =
+          std::span(vector.ids).subspan(done, std::min(kBatch, vector.ids.size() - done));
+      const std::array<uint64_t, kBatch> starts = seek(ids, first);
+      for (size_t i = 0; i < ids.size(); ++i) {
+        const float value = vector.values[done + i];
+        for (uint64_t e = starts[i]; e < offsets_[ids[i] + 1] && columns_[e] - first < sums.size();
+             ++e) {
+          sums[columns_[e] - first] += value * BFloat16{values_[e]}.widen();
+        }
+      }
     }
   }
 
  private:
+  static constexpr size_t kBatch = 32;
+
+  // Where each row reaches `column`. The binary searches advance in step and without branches, so
+  // that their cache misses overlap.
+  std::array<uint64_t, kBatch> seek(std::span<const uint32_t> ids, size_t column) const {
+    std::array<uint64_t, kBatch> starts{};
+    std::array<uint64_t, kBatch> lengths{};
+    std::array<size_t, kBatch> searching{};
+    size_t count = 0;
+    for (size_t i = 0; i < ids.size(); ++i) {
+      starts[i] = offsets_[ids[i]];
+      lengths[i] = offsets_[ids[i] + 1] - starts[i];
+      searching[count] = i;
+      count += column > 0 && lengths[i] > 0 ? 1 : 0;
+    }
+    while (count > 0) {
+      for (const size_t i : std::span(searching).first(std::exchange(count, 0))) {
+        const uint64_t half = lengths[i] / 2;
+        starts[i] +=
+            (lengths[i] - half) * static_cast<uint64_t>(columns_[starts[i] + half] < column);
+        lengths[i] = half;
+        searching[count] = i;
+        count += half > 0 ? 1 : 0;
+      }
+    }
+    for (size_t i = 0; i < ids.size(); ++i) __builtin_prefetch(values_ + starts[i]);
+    return starts;
+  }
+
   SparseWeights weights_;
   const uint64_t* offsets_;
   const uint32_t* columns_;
@@ -150,6 +183,7 @@ class TreeScorer final : public LabelScorer {
         parents_(tree_.parents()),
         leaves_(tree_.leaves()),
         rows_(model, tree_.size()),
+        beam_width_(std::max(kBeamNodes / std::max<size_t>(tree_.depth() - 1, 1), kNarrowestBeam)),
         hinge_(model.options.binary_loss == BinaryLoss::squared_hinge) {}
 
   std::unique_ptr<LabelScorer> clone() const override {
@@ -159,7 +193,7 @@ class TreeScorer final : public LabelScorer {
   void score(const IdGroups& vector, size_t wanted, LabelScores& scores) override {
     // Only when the usual beam falls short is it widened, so scores seldom depend on `wanted`.
     wanted = std::min(wanted, leaves_.size());
-    size_t width = wanted == leaves_.size() ? wanted : kBeamWidth;
+    size_t width = wanted == leaves_.size() ? wanted : beam_width_;
     do {
       search(vector, width, scores);
       width *= 2;
@@ -171,7 +205,7 @@ class TreeScorer final : public LabelScorer {
   float weight(uint32_t feature, uint32_t label) override {
     float sum = 0;
     for (size_t node = leaves_[label]; node != 0; node = parents_[node]) {
-      rows_.add_row(feature, 1, node, {&sum, 1});
+      rows_.add({{0, 1}, {feature}, {1}}, node, {&sum, 1});
     }
     return sum;
   }
@@ -221,6 +255,7 @@ class TreeScorer final : public LabelScorer {
   std::vector<uint32_t> parents_;
   std::vector<uint32_t> leaves_;
   SparseRows rows_;
+  size_t beam_width_;
   bool hinge_;
   std::vector<float> logits_;
   std::vector<Reached> beam_;
