@@ -10,9 +10,11 @@ namespace {
 constexpr double kUsualRate = 0.05;
 
 constexpr double kMostExamples = 16;
-// Terms that one example's input rows may get.
+// The targets, and the negatives that go with them, whose terms one input row may get.
 constexpr double kMostTargets = 10;
-// Terms that the most frequent word's output row, or a tree's root, may expect.
+constexpr double kMostNegatives = 60;
+// The targets that the most frequent word's row, or a tree's root, may expect: at 5 negatives
+// each, or fewer in proportion at more.
 constexpr double kMostOnBusiestRow = 12;
 // How many of word2vec's negatives one shared sample may stand for.
 constexpr double kMostOnSample = 30;
@@ -27,20 +29,28 @@ BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> co
                             std::span<const uint32_t> keep) {
   const double room = std::clamp(kUsualRate / options.lr, 1.0 / 16, 2.0);
   const bool skipgram = options.model == ModelKind::skipgram;
-  const double most_targets = skipgram ? std::ceil(kMostTargets * room) : 1;
-  const double targets = std::min(most_targets, static_cast<double>(options.window) + 1);
+  // Under the other losses a target's terms do not grow with `negatives`.
+  const double negatives = options.loss == LossKind::negative_sampling ? options.negatives : 1;
+  const double context = static_cast<double>(options.window) + 1;  // on average
 
-  const double busiest_share =
-      options.loss == LossKind::hsigmoid ? 1 : kept_shares(counts, keep).top_word;
-  const double examples = std::clamp(
-      std::floor(kMostOnBusiestRow * room / (targets * busiest_share)), 1.0, kMostExamples);
+  // A skip-gram word gets the terms of its own targets; a CBOW word those of each window it is in.
+  const double per_input =
+      std::max(1.0, std::floor(room * std::min(kMostTargets, kMostNegatives / negatives)));
+  const double targets = skipgram ? std::min(per_input, context) : 1;
+  const double most_examples =
+      skipgram || context <= per_input ? kMostExamples : std::min(kMostExamples, per_input);
 
-  const auto negatives = static_cast<double>(options.negatives);
+  const double on_top_word = (skipgram ? targets : context) * kept_shares(counts, keep).top_word;
+  const double on_root = options.loss == LossKind::hsigmoid ? targets : 0;
+  const double crowding = std::max(on_root, on_top_word * std::max(1.0, negatives / 5));
+  const double examples =
+      std::clamp(std::floor(kMostOnBusiestRow * room / crowding), 1.0, most_examples);
+
   const double needed = options.loss == LossKind::sampled_softmax
-                            ? negatives
+                            ? static_cast<double>(options.negatives)
                             : examples * targets * negatives / (kMostOnSample * room);
   const size_t samples = round_up(static_cast<size_t>(std::ceil(needed)), kSampleTile);
-  return {{static_cast<size_t>(examples), static_cast<size_t>(most_targets)},
+  return {{static_cast<size_t>(examples), static_cast<size_t>(skipgram ? per_input : 1)},
           std::max(samples, kFewestSamples)};
 }
 

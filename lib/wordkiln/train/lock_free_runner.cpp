@@ -8,6 +8,15 @@
 namespace wordkiln {
 namespace {
 
+// A thread's copies of hot rows decay once a chunk. That will do only if a chunk's decay is slight.
+bool copies_are_safe(const RunSetup& setup) {
+  const std::vector<uint64_t>& steps = setup.plan.chunk_steps;
+  const Schedule& schedule = setup.schedule;
+  const Decay most =
+      schedule.decay_since(0, schedule.totals(*std::max_element(steps.begin(), steps.end())));
+  return most.scale > 0.99 && most.threshold < 1e-3;
+}
+
 class LockFreeRunner final : public Runner {
  public:
   explicit LockFreeRunner(const RunSetup& setup)
@@ -39,8 +48,9 @@ class LockFreeRunner final : public Runner {
     if (!workers_[thread]) {
       std::vector<SharedRows> access;
       access.reserve(setup_.tables.size());
+      const bool copies = workers_.size() > 1 && copies_are_safe(setup_);
       for (size_t t = 0; t < setup_.tables.size(); ++t) {
-        const size_t hot_rows = workers_.size() > 1 ? setup_.plan.tables[t].hot_rows : 0;
+        const size_t hot_rows = copies ? setup_.plan.tables[t].hot_rows : 0;
         access.emplace_back(setup_.tables[t].sgd, setup_.tables[t].touched, hot_rows);
       }
       workers_[thread] = std::make_unique<EquippedWorker<SharedRows>>(setup_, std::move(access));
