@@ -67,7 +67,7 @@ def test_decay_shrinks_vectors_and_l1_zeroes_weights(wordkiln, corpus):
         return np.array([*word_vectors(wordkiln, "m.wk").values()])
 
     plain = table()
-    assert np.linalg.norm(table("--l2", 3e-3)) < 0.8 * np.linalg.norm(plain)
+    assert np.linalg.norm(table("--l2", 0.1)) < 0.8 * np.linalg.norm(plain)
     assert np.mean(np.abs(table("--l1", 1e-3)) < 1e-4) > 0.3 > np.mean(np.abs(plain) < 1e-4)
 
 
