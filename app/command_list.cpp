@@ -6,6 +6,7 @@ std::unique_ptr<Command> make_train();
 std::unique_ptr<Command> make_tune();
 std::unique_ptr<Command> make_eval();
 std::unique_ptr<Command> make_predict();
+std::unique_ptr<Command> make_filter();
 std::unique_ptr<Command> make_neighbors();
 std::unique_ptr<Command> make_analogy();
 std::unique_ptr<Command> make_similarity();
@@ -26,6 +27,8 @@ std::span<const CommandEntry> command_list() {
      "wiki.wk questions-words.txt wordsim353.tsv"},
     {"predict", make_predict, "Give each text its likeliest labels, or next words.",
      "tickets.wk new.jsonl --id-field id -k 3 --format jsonl"},
+    {"filter", make_filter, "Copy the records that a classifier passes, shard by shard.",
+     "lid.176.ftz shards/*.jsonl.zst -o english --keep en:0.65"},
     {"neighbors", make_neighbors, "Find the nearest words.", "wiki.wk paris -k 5"},
     {"analogy", make_analogy, "Complete an analogy: A is to B as C is to what?",
      "wiki.wk man king woman"},

@@ -8,3 +8,11 @@ target_compile_definitions(wordkiln_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
 target_compile_options(wordkiln_tests PRIVATE -O0)
 target_link_libraries(wordkiln_tests PRIVATE wordkiln doctest::doctest)
 add_test(NAME library COMMAND wordkiln_tests)
+
+# Every build compiles the fuzz targets, so that they cannot rot; scripts/fuzz links and runs them.
+add_library(wordkiln_fuzz_targets OBJECT fuzz/targets.cpp)
+target_link_libraries(wordkiln_fuzz_targets PUBLIC wordkiln)
+if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
+  add_executable(wordkiln_fuzz)
+  target_link_libraries(wordkiln_fuzz PRIVATE wordkiln_fuzz_targets -fsanitize=fuzzer)
+endif()

@@ -50,6 +50,7 @@ TEST_CASE("labels are taken out of a line of text, wherever they are") {
   CHECK(read({"a.txt", bytes}) == "<a><b>late x__label__y parcel|none|");
   CHECK(read({"a.csv", bytes}) == "<a><b>late x__label__y parcel|none|");
   CHECK(read({"a.txt", bytes, {}, Reading::queries}) == "late x__label__y parcel||none|");
+  CHECK(read({"a.txt", "__label__a\u00a0__label__b\u3000hi"}) == "<a><b>hi|");
   CHECK(read({"a.txt", "oak __label__x\n \n", {}, Reading::corpus}) == "oak __label__x|");
 }
 

@@ -8,6 +8,7 @@
 #include "wordkiln/base/threads.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/text/corpus_reader.h"
+#include "wordkiln/text/phrases.h"
 #include "wordkiln/text/tokenizer.h"
 #include "wordkiln/text/word_counter.h"
 
@@ -59,7 +60,8 @@ const std::string& sample_text() {
       made += fmt::format("word{:07} ", random.below(1 + random.below(3000)));
       if ((word < 50'000 || word > 170'000) && random.below(20) == 0) made += '\n';
     }
-    return made + "last \n";
+    for (int i = 0; i < 50; ++i) made += "new york \n";
+    return made;
   }();
   return text;
 }
@@ -134,6 +136,31 @@ TEST_CASE("a table's text and a JSON list are corpora too") {
   CHECK(show(listed.words) == "7:1 New York:1 ");
 }
 
+TEST_CASE("words that belong together are joined, but not across a record or a dropped word") {
+  Random random(3);
+  std::string text;
+  for (int line = 0; line < 100; ++line) {
+    for (int word = 0; word < 20; ++word) text += fmt::format("w{} ", random.below(20));
+    text += fmt::format("{} san rare{} jose end\nstart\n", line < 90 ? "new york" : "new", line);
+  }
+  const auto counted = read(text, {.phrases = true});
+  const Vocabulary& words = counted.words;
+  CHECK(words.counts()[words.find("new_york")] == 90);
+  CHECK(words.counts()[words.find("new")] == 10);
+  for (const char* absent : {"york", "san_jose", "end_start", "w1_w2"}) {
+    CHECK(words.find(absent) == Vocabulary::kAbsent);
+  }
+  CHECK_MENTIONS(show(counted), " new_york san jose_end \nstart \n");
+
+  using Tokens = std::vector<std::string_view>;
+  CHECK(join_phrases(Tokens{"new", "new", "york", "new"}, words) ==
+        Tokens{"new", "new_york", "new"});
+  CHECK(phrase_spelling(" new \t york ") == "new_york");
+
+  const auto later = read("new york w1", {.phrases = true, .min_count = 1}, {.kept_words = &words});
+  CHECK(show(later) == "new_york w1 \n");
+}
+
 TEST_CASE("a token past the limit is refused, or skipped and counted") {
   const std::string bytes = "a\nb " + std::string(kLongestToken + 1, 'x') + " c\n";
   CHECK_MENTIONS(error_of([&] { read(bytes, {}); }), "corpus:2: the token 'xxx");
@@ -173,8 +200,9 @@ TEST_CASE("the corpus is the same for any threads, files and line endings") {
 
 TEST_CASE("processes that share the input agree on its words and chunks, and each has a part") {
   constexpr size_t kProcesses = 3;
-  const Options options{.min_count = 30, .threads = 2};
+  const Options options{.phrases = true, .min_count = 30, .threads = 2};
   const auto whole = read(sample_text(), options);
+  CHECK(whole.words.find("new_york") != Vocabulary::kAbsent);
   std::vector<CountedCorpus> parts(kProcesses);
   std::vector<std::string> posted(kProcesses);
   std::barrier meeting(kProcesses);

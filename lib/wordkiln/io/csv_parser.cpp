@@ -40,6 +40,14 @@ class CsvParser final : public RecordParser {
     return false;
   }
 
+  // Before any empty columns at the end, which not every row need have.
+  size_t end_of_fields() const override {
+    size_t end = RecordParser::end_of_fields();
+    for (size_t cell = layout_.width; cell < row_.cells().size(); ++cell) {
+      end = raw_.rfind(layout_.delimiter, end - 1);
+    }
+    return end;
+  }
   char delimiter() const override { return layout_.delimiter; }
   bool has_header() const override { return !layout_.header.empty(); }
   bool has_field(std::string_view name) const override {

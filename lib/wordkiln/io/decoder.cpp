@@ -29,17 +29,36 @@ size_t unit_bytes_of(std::string_view encoding) {
 
 bool is_utf8_name(std::string_view encoding) { return bare_name(encoding) == "utf8"; }
 
-Decoder::Decoder(ByteStream& stream, const std::string& encoding)
-    : stream_(stream),
-      unit_bytes_(unit_bytes_of(encoding)),
-      converter_(iconv_open("UTF-8", encoding.c_str())) {
-  if (reinterpret_cast<intptr_t>(converter_) == -1) {
+Converter::Converter(const char* to, const char* from, std::string_view encoding)
+    : handle_(iconv_open(to, from)) {
+  if (reinterpret_cast<intptr_t>(handle_) == -1) {
     throw UsageError("encoding: {} is unknown; use a name that `iconv -l` lists, such as LATIN1",
                      quote(encoding));
   }
 }
 
-Decoder::~Decoder() { iconv_close(converter_); }
+TextEncoder::TextEncoder(const std::string& encoding)
+    : encoding_(encoding), converter_(encoding.c_str(), "UTF-8", encoding) {}
+
+std::string TextEncoder::encode(std::string text) {
+  constexpr size_t kMostPerByte = 8;  // a character and a BOM or a change of state
+  std::string bytes(kMostPerByte * text.size(), '\0');
+  char* in = text.data();
+  size_t left = text.size();
+  char* out = bytes.data();
+  size_t room = bytes.size();
+  if (iconv(converter_.handle(), &in, &left, &out, &room) == SIZE_MAX) {
+    throw Error("cannot write {} in {}; convert the input to UTF-8", quote({in, left}),
+                printable(encoding_));
+  }
+  bytes.resize(bytes.size() - room);
+  return bytes;
+}
+
+Decoder::Decoder(ByteStream& stream, const std::string& encoding)
+    : stream_(stream),
+      unit_bytes_(unit_bytes_of(encoding)),
+      converter_("UTF-8", encoding.c_str(), encoding) {}
 
 size_t Decoder::read(std::span<char> buffer) {
   while (true) {
@@ -53,8 +72,9 @@ size_t Decoder::read(std::span<char> buffer) {
   }
   char* out = buffer.data();
   size_t room = buffer.size();
-  iconv(converter_, nullptr, nullptr, &out, &room);  // some encodings hold back their last letter
-  if (!pending_.empty()) *out++ = kInvalidByte;      // the file ends inside a character
+  iconv(converter_.handle(), nullptr, nullptr, &out,
+        &room);                                  // some encodings hold back their last letter
+  if (!pending_.empty()) *out++ = kInvalidByte;  // the file ends inside a character
   pending_.clear();
   return out - buffer.data();
 }
@@ -66,7 +86,7 @@ size_t Decoder::convert(std::span<char> buffer) {
   size_t room = buffer.size();
   int failure = 0;
   while (true) {
-    failure = iconv(converter_, &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
+    failure = iconv(converter_.handle(), &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
     if (failure != EILSEQ || room == 0) break;
     const size_t skipped = std::min(unit_bytes_, left);
     in += skipped;

@@ -30,7 +30,7 @@ void append_tsv(std::string& out, std::string_view text) {
 }
 
 void append_csv(std::string& out, std::string_view text) {
-  const bool quoted = text.find_first_of(",;\"\t\r\n") != std::string_view::npos ||
+  const bool quoted = text.find_first_of(",;|\"\t\r\n") != std::string_view::npos ||
                       trim(text).size() != text.size();
   if (quoted) out += '"';
   if (looks_like_formula(text)) out += '\'';

@@ -38,6 +38,9 @@ class JsonlParser final : public RecordParser {
     return false;
   }
 
+  size_t end_of_fields() const override {
+    return trim(raw_).data() + trim(raw_).size() - 1 - raw_.data();
+  }
   bool has_field(std::string_view name) const override { return object_.has_key(name); }
 
  private:

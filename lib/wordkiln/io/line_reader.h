@@ -61,6 +61,8 @@ class LineReader {
   const std::string& name() const { return name_; }
   const ByteStream& stream() const { return stream_; }
   Progress& progress() const { return progress_; }
+  bool is_raw() const { return raw_; }
+  bool is_decoded() const { return decoder_ != nullptr; }
   bool had_bom() const { return had_bom_; }
 
  private:

@@ -32,11 +32,6 @@ std::vector<std::string> files_under(const std::string& directory) {
   return files;
 }
 
-bool is_directory(const std::string& path) {
-  std::error_code ignored;
-  return path != kStandardStream && fs::is_directory(path, ignored);
-}
-
 std::optional<struct stat> input_status(const std::string& path) {
   struct stat status {};
   const int failed =
@@ -126,6 +121,21 @@ bool is_stream(const std::string& output) {
   std::error_code ignored;
   return output == kStandardStream || fs::is_other(output, ignored);
 }
+
+bool is_within(const std::string& path, const std::string& directory) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& name) {
+    return (fs::weakly_canonical(fs::absolute(name, ignored), ignored) / "").native();
+  };
+  return resolved(path).starts_with(resolved(directory));
+}
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return path != kStandardStream && fs::is_directory(path, ignored);
+}
+
+bool file_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 void make_directories(const std::string& path) {
   std::error_code failure;

@@ -39,6 +39,12 @@ std::string link_target(const std::string& path);
 // Whether `output` is a pipe, a device or `-`, and so cannot be replaced by another file.
 bool is_stream(const std::string& output);
 
+// Whether `path` is `directory` or lies under it. Neither need exist.
+bool is_within(const std::string& path, const std::string& directory);
+
+bool is_directory(const std::string& path);
+bool file_exists(const std::string& path);
+
 // Creates `path` and its parents where they are missing.
 void make_directories(const std::string& path);
 

@@ -25,6 +25,8 @@ class RecordParser {
   std::string_view raw() const { return raw_; }
   // The lines before the first record, such as a table's header.
   const std::string& preamble() const { return preamble_; }
+  // Where in `raw` a further field would go.
+  virtual size_t end_of_fields() const { return raw_.find_last_not_of("\r\n") + 1; }
   // What separates a table's cells, and whether the preamble ends in its header.
   virtual char delimiter() const { return '\0'; }
   virtual bool has_header() const { return false; }

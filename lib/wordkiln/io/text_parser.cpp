@@ -1,4 +1,5 @@
 #include "wordkiln/io/record_parser.h"
+#include "wordkiln/io/spaces.h"
 #include "wordkiln/io/strings.h"
 
 namespace wordkiln {
@@ -37,17 +38,32 @@ class TextParser final : public RecordParser {
 
   void separate_labels(std::string_view line, Record& record) const {
     size_t copied = 0;
-    for (size_t at = line.find(prefix_); at != std::string_view::npos;
-         at = line.find(prefix_, std::max(copied, at + 1))) {
-      if (at > 0 && !is_ascii_space(line[at - 1])) continue;
+    for (size_t at = line.find(kLabelPrefix); at != std::string_view::npos;
+         at = line.find(kLabelPrefix, std::max(copied, at + 1))) {
+      if (!starts_word(line, at)) continue;
       record.text += line.substr(copied, at - copied);
-      std::string_view rest = line.substr(at);
-      const std::string_view label = take_word(rest).substr(prefix_.size());
-      if (reading_ == Reading::labelled && !label.empty()) record.labels.emplace_back(label);
-      copied = line.size() - trim(rest).size();
+      const size_t begin = at + kLabelPrefix.size();
+      for (copied = begin; copied < line.size() && space_at(line, copied) == 0;) ++copied;
+      if (reading_ == Reading::labelled && copied > begin) {
+        record.labels.emplace_back(line.substr(begin, copied - begin));
+      }
+      while (copied < line.size() && space_at(line, copied) > 0) copied += space_at(line, copied);
     }
     record.text += line.substr(copied);
     while (!record.text.empty() && is_ascii_space(record.text.back())) record.text.pop_back();
+  }
+
+  // Spaces beyond ASCII set a label apart only where the bytes are known to be UTF-8.
+  size_t space_at(std::string_view line, size_t at) const {
+    const size_t size = space_size(line.substr(at));
+    return size > 1 && lines_.is_raw() ? 0 : size;
+  }
+
+  bool starts_word(std::string_view line, size_t at) const {
+    if (at == 0) return true;
+    size_t before = at - 1;
+    while (before > 0 && at - before < 3 && is_utf8_continuation(line[before])) --before;
+    return space_at(line, before) == at - before;
   }
 
   LineReader& lines_;

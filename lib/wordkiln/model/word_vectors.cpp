@@ -9,6 +9,7 @@
 #include "wordkiln/base/threads.h"
 #include "wordkiln/io/strings.h"
 #include "wordkiln/model/fasttext_features.h"
+#include "wordkiln/text/phrases.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -46,7 +47,8 @@ WordVectors::WordVectors(const Model& model, VectorTable table)
 uint32_t WordVectors::find(std::string_view word) const {
   const uint32_t id = words_->find(word);
   if (id != Vocabulary::kAbsent) return id;
-  return words_->find(Tokenizer(model_->options.tokenizer).normalize(word));
+  const std::string stored = Tokenizer(model_->options.tokenizer).normalize(word);
+  return words_->find(model_->options.phrases ? phrase_spelling(stored) : stored);
 }
 
 std::vector<std::string> WordVectors::query_words(const Record& record) const {
@@ -91,7 +93,10 @@ void WordVectors::sentence_vector(const Record& record, std::span<float> out) co
   std::fill(out.begin(), out.end(), 0.0F);
   std::vector<float> vector(dim());
   size_t count = 0;
-  for (const std::string_view word : tokenizer.split(record)) {
+  std::span<const std::string_view> tokens = tokenizer.split(record);
+  std::vector<std::string_view> joined;
+  if (model_->options.phrases) tokens = joined = join_phrases(tokens, *words_);
+  for (const std::string_view word : tokens) {
     if (!lookup(word, vector) || !normalize(vector)) continue;
     std::transform(out.begin(), out.end(), vector.begin(), out.begin(), std::plus());
     ++count;

@@ -88,6 +88,8 @@ std::vector<Option> make_list() {
 
     {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
      "Tokens as given (ascii: between ASCII spaces only), or lower-case words from raw prose."},
+    {"phrases", vocabulary, toggle(&Options::phrases),
+     "Join pairs of words that belong together, such as new_york.", kEmbeddings},
     {"min_count", vocabulary, count(&Options::min_count, 0),
      "Words that occur less often are left out; for a classifier, features in fewer records."},
     {"min_label_count", vocabulary, count(&Options::min_label_count, 0),

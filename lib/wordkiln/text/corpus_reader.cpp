@@ -1,9 +1,9 @@
 #include "wordkiln/text/corpus_reader.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "wordkiln/base/random.h"
+#include "wordkiln/text/phrase_learner.h"
 #include "wordkiln/text/token_stream.h"
 
 namespace wordkiln {
@@ -13,16 +13,17 @@ namespace {
 constexpr size_t kLeastCapacity = 1'000'000;
 
 struct Totals {
+  std::string name;  // of the input
   uint64_t tokens = 0;
   uint64_t records = 0;
   uint64_t hash = 0;
 };
 
-Totals add_up(const TokenStream& stream, const Share& share) {
+Totals add_up(const RecordStream& records, const TokenStream& stream, const Share& share) {
   std::vector<Segment> segments = share.gather(stream.segments);
   std::sort(segments.begin(), segments.end(),
             [](const Segment& a, const Segment& b) { return a.batch < b.batch; });
-  Totals totals;
+  Totals totals{records.name()};
   SequenceHash hash;
   for (const Segment& segment : segments) {
     totals.tokens += segment.tokens_read;
@@ -31,28 +32,6 @@ Totals add_up(const TokenStream& stream, const Share& share) {
   }
   totals.hash = Random::mix(hash.value);
   return totals;
-}
-
-WordTally merge_counts(const WordTally& own, const Share& share) {
-  struct Entry {
-    uint64_t size;
-    uint64_t count;
-  };
-  std::vector<Entry> entries;
-  std::vector<char> bytes;
-  for (size_t id = 0; id < own.size(); ++id) {
-    entries.push_back({own[id].size(), own.counts()[id]});
-    bytes.insert(bytes.end(), own[id].begin(), own[id].end());
-  }
-  bytes = share.gather(std::move(bytes));
-  entries = share.gather(std::move(entries));
-  WordTally merged;
-  const char* word = bytes.data();
-  for (const Entry entry : entries) {
-    merged.add({word, entry.size}, entry.count);
-    word += entry.size;
-  }
-  return merged;
 }
 
 struct CountedWord {
@@ -90,7 +69,7 @@ std::vector<CountedWord> select_words(const WordTally& seen, const Options& opti
 }
 
 Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const Options& options,
-                             const CorpusSettings& settings, const std::string& name) {
+                             const CorpusSettings& settings) {
   std::vector<CountedWord> chosen = select_words(seen, options, settings);
   uint64_t known = 0;
   for (const CountedWord& item : chosen) known += item.count;
@@ -98,7 +77,7 @@ Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const 
     throw Error(
         "{}: no word reaches min_count {}: read {} words, {} distinct, of which the commonest has "
         "count {}; lower --min-count or give more text",
-        name, options.min_count, totals.tokens, seen.size(),
+        totals.name, options.min_count, totals.tokens, seen.size(),
         *std::max_element(seen.counts().begin(), seen.counts().end()));
   }
   if (!settings.end_word.empty()) {
@@ -115,22 +94,45 @@ Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const 
   return words;
 }
 
-// Turns the counter's handles into ids of `words`.
-void resolve_handles(TokenStream& stream, const WordCounter& counter, const Vocabulary& words,
-                     uint32_t unknown_id) {
-  const std::vector<uint32_t> ids = counter.ids_of_handles(words, unknown_id);
+// Replaces each word of the stream with new_id(old id, its batch's position), or drops it if that
+// is Vocabulary::kAbsent.
+template <class NewId>
+void renumber(TokenStream& stream, NewId new_id) {
   stream.rewrite([&](std::span<const uint32_t> from, uint64_t position, uint32_t* to) {
     size_t size = 0;
-    for (const uint32_t handle : from) {
-      if (handle == Corpus::kRecordEnd) {
-        to[size++] = handle;
+    for (const uint32_t id : from) {
+      if (id == Corpus::kRecordEnd) {
+        to[size++] = id;
       } else {
-        to[size] = counter.is_stale(handle, position) ? unknown_id : ids[handle];
+        to[size] = new_id(id, position);
         size += to[size] != Vocabulary::kAbsent ? 1 : 0;
       }
     }
     return size;
   });
+}
+
+// Turns the counter's handles into ids of `words`.
+void resolve_handles(TokenStream& stream, const WordCounter& counter, const Vocabulary& words,
+                     uint32_t unknown_id) {
+  const std::vector<uint32_t> ids = counter.ids_of_handles(words, unknown_id);
+  renumber(stream, [&](uint32_t handle, uint64_t position) {
+    return counter.is_stale(handle, position) ? unknown_id : ids[handle];
+  });
+}
+
+// The vocabulary is chosen again, since joining takes occurrences away from the words.
+Vocabulary add_phrases(TokenStream& stream, const Vocabulary& words, const Totals& totals,
+                       const Options& options, const CorpusSettings& settings) {
+  const WordTally own =
+      learn_phrases(stream, words, settings.kept_words, options.min_count, settings.share);
+  WordTally merged;
+  Vocabulary chosen =
+      choose_vocabulary(counts_of_all(own, settings.share, merged), totals, options, settings);
+  std::vector<uint32_t> ids(own.size());
+  for (size_t id = 0; id < own.size(); ++id) ids[id] = chosen.find(own[id]);
+  renumber(stream, [&](uint32_t id, uint64_t /*position*/) { return ids[id]; });
+  return chosen;
 }
 
 }  // namespace
@@ -143,18 +145,23 @@ CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings
       std::max(2 * std::min<size_t>(options.max_vocab, INT32_MAX), kLeastCapacity);
   WordCounter counter(capacity, settings.kept_words);
   TokenStream stream = scan_records(records, options, share, counter, progress);
-  const Totals totals = add_up(stream, share);
+  const Totals totals = add_up(records, stream, share);
   if (totals.tokens == 0) {
     throw Error("{}: the input is empty: read 0 words; give a file with text in it",
                 records.name());
   }
 
-  const WordTally merged = share.count > 1 ? merge_counts(counter.words(), share) : WordTally();
-  const WordTally& seen = share.count > 1 ? merged : counter.words();
-  CountedCorpus result{choose_vocabulary(seen, totals, options, settings, records.name()), {}};
-  resolve_handles(stream, counter, result.words,
-                  settings.unknown_word.empty() ? Vocabulary::kAbsent
-                                                : result.words.find(settings.unknown_word));
+  WordTally merged;
+  const WordTally& seen = counts_of_all(counter.words(), share, merged);
+  CountedCorpus result{choose_vocabulary(seen, totals, options, settings), {}};
+  if (!settings.unknown_word.empty()) {
+    resolve_handles(stream, counter, result.words, result.words.find(settings.unknown_word));
+  } else if (options.phrases) {
+    resolve_handles(stream, counter, result.words, result.words.size());
+    result.words = add_phrases(stream, result.words, totals, options, settings);
+  } else {
+    resolve_handles(stream, counter, result.words, Vocabulary::kAbsent);
+  }
   result.corpus = cut_into_chunks(std::move(stream), share);
   result.corpus.hash = totals.hash;
 
@@ -175,7 +182,7 @@ Corpus encode_corpus(std::span<const std::string> inputs, const Options& options
   RecordStream records(inputs, options.reading, Reading::corpus, progress);
   WordCounter counter(kLeastCapacity, &words);
   TokenStream stream = scan_records(records, options, alone, counter, progress);
-  const uint64_t hash = add_up(stream, alone).hash;
+  const uint64_t hash = add_up(records, stream, alone).hash;
   resolve_handles(stream, counter, words, unknown_id);
   Corpus corpus = cut_into_chunks(std::move(stream), alone);
   corpus.hash = hash;

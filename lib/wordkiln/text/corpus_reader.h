@@ -13,7 +13,8 @@
 namespace wordkiln {
 
 struct CorpusSettings {
-  // If set, words outside the vocabulary become this word instead of being dropped.
+  // If set, words outside the vocabulary become this word instead of being dropped, and no phrases
+  // are joined.
   std::string unknown_word;
   // If set, this word joins the vocabulary and is counted once for each record. The corpus still
   // ends its records with Corpus::kRecordEnd.

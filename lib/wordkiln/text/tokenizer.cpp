@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 
+#include "wordkiln/io/spaces.h"
 #include "wordkiln/io/strings.h"
 
 namespace wordkiln {
@@ -25,21 +26,6 @@ CodePoint decode(std::string_view text) {
   const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                      static_cast<utf8proc_ssize_t>(text.size()), &code);
   return size > 0 ? CodePoint{code, static_cast<size_t>(size)} : CodePoint{-1, 1};
-}
-
-// Unicode's White_Space property, beyond ASCII.
-bool is_wide_space(int32_t code) {
-  return code == 0x85 || code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) ||
-         code == 0x2028 || code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
-}
-
-// The bytes of the white-space character that `text` begins with, or 0.
-size_t space_size(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead <= ' ') return lead == 0 || is_ascii_space(text.front()) ? 1 : 0;
-  if (lead != 0xC2 && (lead < 0xE1 || lead > 0xE3)) return 0;
-  const CodePoint first = decode(text);
-  return is_wide_space(first.code) ? first.size : 0;
 }
 
 // The offset of the first byte from `at` on that is not a visible ASCII character, or of one of

@@ -60,4 +60,26 @@ void WordCounter::forget_rare_words() {
   handles_.resize(words_.size());
 }
 
+const WordTally& counts_of_all(const WordTally& own, const Share& share, WordTally& merged) {
+  if (share.count == 1) return own;
+  struct Entry {
+    uint64_t size;
+    uint64_t count;
+  };
+  std::vector<Entry> entries;
+  std::vector<char> bytes;
+  for (size_t id = 0; id < own.size(); ++id) {
+    entries.push_back({own[id].size(), own.counts()[id]});
+    bytes.insert(bytes.end(), own[id].begin(), own[id].end());
+  }
+  bytes = share.gather(std::move(bytes));
+  entries = share.gather(std::move(entries));
+  const char* word = bytes.data();
+  for (const Entry entry : entries) {
+    merged.add({word, entry.size}, entry.count);
+    word += entry.size;
+  }
+  return merged;
+}
+
 }  // namespace wordkiln

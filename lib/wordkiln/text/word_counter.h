@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "wordkiln/text/share.h"
 #include "wordkiln/text/vocabulary.h"
 #include "wordkiln/text/word_tally.h"
 
@@ -42,5 +43,8 @@ class WordCounter {
   std::vector<uint64_t> first_positions_;  // by handle; empty until a word is forgotten
   std::vector<uint32_t> batch_handles_;
 };
+
+// The counts of all the processes: `own` if there is only one, or else `merged`, which it fills.
+const WordTally& counts_of_all(const WordTally& own, const Share& share, WordTally& merged);
 
 }  // namespace wordkiln

@@ -1,0 +1,227 @@
+#include "wordkiln/model/filter.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <optional>
+
+#include "wordkiln/base/memory.h"
+#include "wordkiln/base/threads.h"
+#include "wordkiln/io/annotator.h"
+#include "wordkiln/io/decoder.h"
+#include "wordkiln/io/output_file.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/io/record_parser.h"
+#include "wordkiln/io/record_pipeline.h"
+
+namespace wordkiln {
+namespace {
+
+// What all the files of a run have in common.
+struct Run {
+  const Predictor& predictor;
+  const FilterOptions& options;
+  Progress& progress;
+  std::vector<uint32_t> labels;  // those of the rules, each once
+  std::optional<uint64_t> total_bytes;
+  std::atomic<uint64_t> bytes = 0;
+  std::atomic<uint64_t> records = 0;
+  std::atomic<uint64_t> kept = 0;
+
+  bool passes(std::span<const Prediction> scores) const {
+    const auto holds = [&](FilterRule rule) {
+      return std::any_of(scores.begin(), scores.end(), [&](Prediction score) {
+        return score.id == rule.label && score.probability >= rule.threshold;
+      });
+    };
+    return (options.keep.empty() || std::any_of(options.keep.begin(), options.keep.end(), holds)) &&
+           std::none_of(options.drop.begin(), options.drop.end(), holds);
+  }
+
+  void report() const {
+    std::optional<double> fraction;
+    if (total_bytes > uint64_t{0}) {
+      fraction = std::min(1.0, static_cast<double>(bytes) / static_cast<double>(*total_bytes));
+    }
+    progress.update({"filtering", fraction, records, "records"});
+  }
+};
+
+// One input on its way to its output.
+class FileFilter {
+ public:
+  FileFilter(Run& run, const FilterFile& file)
+      : run_(run),
+        reader_(file.input, run.options.reading, Reading::queries, run.progress),
+        output_(file.output, reader_.lines().stream().compression()) {
+    if (reader_.format() == InputFormat::sparse) {
+      throw Error("{}: this is sparse data; filter takes text, CSV or JSONL",
+                  reader_.lines().name());
+    }
+    if (reader_.lines().is_decoded()) encoder_.emplace(run.options.reading.encoding);
+    if (!run.options.annotate.empty()) {
+      annotator_.emplace(reader_, run.options.annotate, std::max<size_t>(run.labels.size(), 1));
+    }
+  }
+
+  void filter(size_t threads) {
+    if (reader_.lines().had_bom()) write(std::string(kBom));
+    write(annotator_ ? annotator_->preamble() : reader_.parser().preamble());
+    process_records(RecordSource::of(reader_), threads,
+                    [&] { return std::make_unique<Worker>(*this); });
+    output_.commit();
+  }
+
+ private:
+  class Worker final : public RecordWorker {
+   public:
+    explicit Worker(FileFilter& file) : file_(file), predictor_(file.run_.predictor.clone()) {}
+
+    void note_read(const Record& record) override {
+      const RecordReader& reader = file_.reader_;
+      if (file_.annotator_) file_.annotator_->check(record);
+      raw_ += reader.raw();
+      extents_.push_back({reader.raw().size(), reader.parser().end_of_fields()});
+      const uint64_t position = reader.lines().stream().position();
+      if (position > file_.position_) file_.run_.bytes += position - file_.position_;
+      file_.position_ = position;
+    }
+
+    void process(std::span<const Record> batch) override {
+      std::string_view rest = raw_;
+      uint64_t kept = 0;
+      for (size_t i = 0; i < batch.size(); ++i) {
+        const std::string_view raw = rest.substr(0, extents_[i].size);
+        rest.remove_prefix(raw.size());
+        score(batch[i]);
+        if (!file_.run_.passes(scores_)) continue;
+        ++kept;
+        passed_ += raw.substr(0, extents_[i].end_of_fields);
+        if (file_.annotator_) annotate();
+        passed_ += raw.substr(extents_[i].end_of_fields);
+      }
+      raw_.clear();
+      extents_.clear();
+      file_.run_.records += batch.size();
+      file_.run_.kept += kept;
+    }
+
+    void deliver() override {
+      file_.write(passed_);
+      passed_.clear();
+      file_.run_.report();
+    }
+
+   private:
+    struct Extent {
+      size_t size;
+      size_t end_of_fields;
+    };
+
+    void score(const Record& record) {
+      if (file_.run_.labels.empty()) return predictor_->predict(record, 1, 0, scores_);
+      predictor_->score(record, file_.run_.labels, scores_);
+    }
+
+    void annotate() {
+      named_scores_.clear();
+      for (const auto [id, probability] : scores_) {
+        named_scores_.push_back({predictor_->classes()[id], probability});
+      }
+      file_.annotator_->append(passed_, named_scores_);
+    }
+
+    FileFilter& file_;
+    std::unique_ptr<Predictor> predictor_;
+    std::string raw_;  // the batch's records, one after another
+    std::vector<Extent> extents_;
+    std::vector<Prediction> scores_;
+    std::vector<LabelScore> named_scores_;
+    std::string passed_;
+  };
+
+  void write(const std::string& text) {
+    if (encoder_) return output_.write(encoder_->encode(text));
+    output_.write(text);
+  }
+
+  Run& run_;
+  RecordReader reader_;
+  OutputFile output_;
+  std::optional<TextEncoder> encoder_;
+  std::optional<Annotator> annotator_;
+  uint64_t position_ = 0;  // how much of the input the run has counted
+};
+
+std::vector<uint32_t> labels_of(const FilterOptions& options) {
+  std::vector<uint32_t> labels;
+  for (const auto* rules : {&options.keep, &options.drop}) {
+    for (const FilterRule rule : *rules) {
+      if (std::count(labels.begin(), labels.end(), rule.label) == 0) labels.push_back(rule.label);
+    }
+  }
+  return labels;
+}
+
+// A file's path below the directory `input`, or its own name if it is `input` itself.
+std::string output_name(const std::string& input, const std::string& file) {
+  if (file == input) return file.substr(file.rfind('/') + 1);
+  return file.substr(file.find_first_not_of('/', input.size()));
+}
+
+}  // namespace
+
+std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
+                                    const std::string& directory) {
+  std::vector<FilterFile> files;
+  std::map<std::string, std::string> input_of;
+  for (const std::string& input : inputs) {
+    if (input == kStandardStream) {
+      throw UsageError("standard input has no name for its output; give files, or use `predict`");
+    }
+    if (is_directory(input) && is_within(directory, input)) {
+      throw UsageError("{}: the output lies in the input {}; choose another directory",
+                       printable(directory), printable(input));
+    }
+    for (const std::string& file : expand_inputs(std::span(&input, 1))) {
+      const std::string output = directory + '/' + output_name(input, file);
+      if (const auto [other, is_new] = input_of.emplace(output, file); !is_new) {
+        throw UsageError("{} and {} would have the same output; give a directory that holds both",
+                         printable(other->second), printable(file));
+      }
+      files.push_back({file, output});
+    }
+  }
+  for (const FilterFile& file : files) {
+    make_directories(directory_of(file.output));
+    check_output(file.output, std::span(&file.input, 1));
+  }
+  return files;
+}
+
+FilterCounts filter_files(const Predictor& predictor, std::span<const FilterFile> files,
+                          const FilterOptions& options, Progress& progress) {
+  FilterCounts counts;
+  std::vector<FilterFile> left;
+  std::vector<std::string> inputs;
+  for (size_t i = options.process; i < files.size(); i += options.processes) {
+    if (options.resume && file_exists(files[i].output)) {
+      ++counts.finished_before;
+    } else {
+      left.push_back(files[i]);
+      inputs.push_back(files[i].input);
+    }
+  }
+  Run run{predictor, options, progress, labels_of(options), total_size(inputs)};
+  // Files side by side also decompress and compress in parallel, so they come first.
+  const size_t threads = thread_count(options.threads);
+  parallel_for(left.size(), threads, [&](size_t i, size_t /*thread*/) {
+    FileFilter(run, left[i]).filter(divide_up(threads, std::min(threads, left.size())));
+  });
+  counts.files = left.size();
+  counts.records = run.records;
+  counts.kept = run.kept;
+  return counts;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,135 @@
+"""`filter` copies the records that pass, and nothing else changes."""
+
+import csv
+import gzip
+import io
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from support import BINARY, TIMEOUT, Program, topic_lines
+
+ROWS = list(topic_lines(1500, seed=2))
+RECORDS = [(topic, f'{{"n": {n}.50, "text":"{line}" , "x": "\\u00e9"}} \r\n'.encode())
+           for n, (topic, line) in enumerate(ROWS)]
+SHARD = b"".join(record for _, record in RECORDS)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("filter")
+    Program(folder)("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--threads", 1,
+                    stdin="".join(f"__label__{topic} {line}\n" for topic, line in topic_lines(300)))
+    return folder / "m.wk"
+
+
+def records_of(*topics):
+    return b"".join(record for topic, record in RECORDS if topic in topics)
+
+
+@pytest.mark.parametrize("rules, topics", [
+    (("--keep", "sky:0.65"), ["sky"]),
+    (("--keep", "sky:0.5", "--keep", "__label__food"), ["sky", "food"]),
+    (("--drop", "sky:0.5", "--drop", "food:0.5"), ["trees", "ships", "music"]),
+    (("--keep", "sky:0.5", "--drop", "sky:0.1"), []),
+])
+def test_kept_records_are_copied_byte_for_byte(wordkiln, tmp_path, model, rules, topics):
+    (tmp_path / "shards/deep").mkdir(parents=True)
+    (tmp_path / "shards/deep/a.jsonl.gz").write_bytes(gzip.compress(SHARD))
+    (tmp_path / "b.jsonl").write_bytes(SHARD)
+    result = wordkiln("filter", model, "shards", "b.jsonl", "-o", "out", *rules, "--threads", 5)
+    expected = records_of(*topics)
+    assert gzip.decompress((tmp_path / "out/deep/a.jsonl.gz").read_bytes()) == expected
+    assert (tmp_path / "out/b.jsonl").read_bytes() == expected
+    assert f"kept {2 * len(expected.splitlines())} of 3000 records" in result.stderr
+
+
+def test_annotation_adds_the_scores_that_predict_gives(wordkiln, tmp_path, model):
+    (tmp_path / "a.jsonl").write_bytes(SHARD)
+    wordkiln("filter", model, "a.jsonl", "-o", "out", "--keep", "sky:0", "--annotate", "q")
+    answers = wordkiln.json("predict", model, "a.jsonl", "--label", "sky", "--format", "jsonl")
+    lines = (tmp_path / "out/a.jsonl").read_bytes().splitlines(keepends=True)
+    assert [json.loads(line)["q"] for line in lines] == [{"sky": a["scores"][0]} for a in answers]
+    assert b"".join(line[:line.index(b',"q"')] + line[-4:] for line in lines) == SHARD
+    assert "'q' already" in wordkiln.error("filter", model, "out", "-o", "o", "--annotate", "q")
+
+
+def test_a_table_keeps_its_header_and_encoding(wordkiln, tmp_path, model):
+    text = 'id;text;\r\né;"moon\nstar sun";\r\n2;oak elm;\r\n3;comet orbit\r\n'
+    (tmp_path / "a.csv").write_bytes(text.encode("utf-16"))
+    command = ("filter", model, "a.csv", "-o", "out", "--encoding", "utf-16", "--keep", "sky")
+    wordkiln(*command)
+    kept = text.replace("2;oak elm;\r\n", "")
+    assert (tmp_path / "out/a.csv").read_bytes() == kept.encode("utf-16")
+    wordkiln(*command, "--annotate", "q")
+    rows = csv.DictReader(io.StringIO((tmp_path / "out/a.csv").read_text("utf-16")), delimiter=";")
+    assert [(row["id"], row["q_label"], float(row["q_score"]) > 0.5) for row in rows] == [
+        ("é", "sky", True), ("3", "sky", True)]
+
+
+def test_lines_of_text_get_the_best_label(wordkiln, tmp_path, model):
+    (tmp_path / "a.txt").write_text("moon star\noak elm")
+    wordkiln("filter", model, "a.txt", "-o", "out", "--annotate", "q")
+    lines = (tmp_path / "out/a.txt").read_text().split("\n")
+    assert [line.split("\t")[:2] for line in lines] == [["moon star", "sky"], ["oak elm", "trees"]]
+
+
+def test_a_killed_run_resumes_to_the_same_files(wordkiln, tmp_path, model):
+    names = ["a.jsonl.gz", "b.jsonl", "c.jsonl.gz"]
+    for name in names:
+        (tmp_path / name).write_bytes(gzip.compress(SHARD) if name.endswith("gz") else SHARD)
+    command = ("filter", model, *names, "--keep", "sky", "--annotate", "q")
+    wordkiln(*command, "-o", "unbroken", "--threads", 4)
+
+    # A pipe in the second file's place holds the run there, with most of that file read.
+    (tmp_path / "b.jsonl").rename(tmp_path / "aside")
+    os.mkfifo(tmp_path / "b.jsonl")
+    with wordkiln.start(*command, "-o", "out", "--threads", 1) as process:
+        with open(tmp_path / "b.jsonl", "wb") as pipe:
+            pipe.write(SHARD)
+            pipe.flush()
+            process.kill()
+            process.wait()
+    assert os.listdir(tmp_path / "out") == names[:1]
+
+    (tmp_path / "aside").rename(tmp_path / "b.jsonl")
+    assert "skipped 1" in wordkiln(*command, "-o", "out", "--resume").stderr
+    for name in names:
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
+def test_ranks_share_out_the_files(tmp_path, model):
+    names = ["a.jsonl", "b.jsonl", "c.jsonl"]
+    for name in names:
+        (tmp_path / name).write_bytes(SHARD)
+    result = subprocess.run(
+        ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2", BINARY, "filter", model,
+         *names, "-o", "out", "--keep", "sky"], cwd=tmp_path, capture_output=True, timeout=TIMEOUT)
+    assert result.stderr.count(b"of 4500 records in 3 files") == 1, result.stderr
+    assert [(tmp_path / "out" / name).read_bytes() for name in names] == [records_of("sky")] * 3
+
+
+def test_a_damaged_shard_leaves_no_output(wordkiln, tmp_path, model):
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(SHARD)[:-20])
+    assert "truncated" in wordkiln.error("filter", model, "a.jsonl.gz", "-o", "o", "--keep", "sky")
+    assert os.listdir(tmp_path / "o") == []
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (("in/a", "-o", "in", "--keep", "sky"), "also an input"),
+    (("in", "-o", "in/out", "--keep", "sky"), "lies in the input"),
+    (("in/a", "a", "-o", "out", "--keep", "sky"), "the same output"),
+    (("a", "-o", "out", "--keep", "skye:0.5"), "did you mean 'sky'"),
+    (("a", "-o", "out", "--keep", "sky:65"), "from 0 to 1"),
+    (("a", "-o", "out"), "nothing to do"),
+])
+def test_a_wrong_command_line_loses_nothing(wordkiln, tmp_path, model, arguments, message):
+    (tmp_path / "in").mkdir()
+    for name in "in/a", "a":
+        (tmp_path / name).write_text("oak\n")
+    assert message in wordkiln.error("filter", model, *arguments, status=2)
+    assert (tmp_path / "in/a").read_text() == "oak\n"

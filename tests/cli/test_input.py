@@ -1,0 +1,147 @@
+"""Files as people save them, through the real program."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import resource
+import subprocess
+
+import pytest
+
+from support import topic_lines
+
+ROWS = [(topic, line + " café") for topic, line in topic_lines(200)]
+TEXT = "".join(line + "\n" for _, line in ROWS)
+PLAIN = TEXT.encode()
+QUICK = ("--dim", 8, "--epochs", 3, "--threads", 1)
+
+
+def zstd(data):
+    return subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
+
+
+def table(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(rows)
+    return out.getvalue()
+
+
+def vectors(wordkiln, *arguments, **options):
+    wordkiln("train", "-o", "m.wk", *QUICK, *arguments, **options)
+    wordkiln("export", "m.wk", "m.txt", "--format", "glove")
+    return (wordkiln.folder / "m.txt").read_text()
+
+
+def words(wordkiln, text, *arguments):
+    lines = vectors(wordkiln, "-i", "-", "--min-count", 1, *arguments, stdin=text).splitlines()
+    return {line.split()[0] for line in lines}
+
+
+@pytest.mark.parametrize("data, options", [
+    pytest.param(b"\xef\xbb\xbf" + PLAIN.replace(b"\n", b"\r\n"), (), id="windows"),
+    pytest.param(PLAIN.replace(b"\n", b"\r")[:-1], (), id="bare CR"),
+    pytest.param(PLAIN.replace(b"\n", b"  \n\n"), (), id="blanks"),
+    pytest.param(TEXT.encode("cp1252"), ("--encoding", "windows-1252"), id="cp1252"),
+    pytest.param(TEXT.encode("utf-16"), ("--encoding", "utf-16"), id="utf-16"),
+    pytest.param(gzip.compress(PLAIN[:999]) + gzip.compress(PLAIN[999:]), (), id="gzip members"),
+    pytest.param(lzma.compress(PLAIN), (), id="xz"),
+    pytest.param(bz2.compress(PLAIN), (), id="bzip2"),
+    pytest.param(zstd(PLAIN), (), id="zstd"),
+    pytest.param(table([("topic", "text"), *ROWS]).encode(), (), id="csv"),
+    pytest.param("".join(json.dumps({"tokens": line.split()}) + "\n" for _, line in ROWS).encode(),
+                 (), id="token lists"),
+])
+def test_a_corpus_gives_the_same_vectors_however_it_was_saved(wordkiln, tmp_path, data, options):
+    (tmp_path / "saved").write_bytes(data)
+    expected = vectors(wordkiln, "-i", "-", stdin=PLAIN)
+    assert vectors(wordkiln, "-i", "saved", *options) == expected
+    assert vectors(wordkiln, "-i", "-", *options, stdin=data) == expected
+
+
+def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
+    (tmp_path / "parts").mkdir()
+    cut = PLAIN.index(b"\n", 5000)
+    (tmp_path / "parts/a").write_bytes(PLAIN[:cut])
+    (tmp_path / "parts/b").write_bytes(gzip.compress(PLAIN[cut:]))
+    expected = vectors(wordkiln, "-i", "-", stdin=PLAIN)
+    assert vectors(wordkiln, "-i", "parts") == expected
+    assert vectors(wordkiln, "-i", "parts/a", "parts/b") == expected
+
+
+@pytest.mark.parametrize("data, message", [
+    pytest.param(b"ok\ncaf\xe9 ok\n", "in:2: this is not UTF-8", id="latin-1"),
+    pytest.param(TEXT.encode("utf-16"), "--encoding UTF-16", id="utf-16"),
+    pytest.param(gzip.compress(PLAIN)[:-3], "truncated", id="gzip"),
+    pytest.param(zstd(PLAIN)[:-30], "truncated", id="zstd"),
+    pytest.param(b"%PDF-1.7\n", "not text", id="pdf"),
+    pytest.param(b"", "empty", id="empty"),
+    pytest.param(b"oak elm\n", "read 2 words", id="rare"),
+    pytest.param(b"x" * (3 << 20), "limit of 1 MiB", id="token"),
+])
+def test_a_bad_corpus_is_refused_and_nothing_is_written(wordkiln, tmp_path, data, message):
+    (tmp_path / "in").write_bytes(data)
+    assert message in wordkiln.error("train", "-i", "in", "-o", "m.wk")
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+def test_a_model_is_not_a_corpus(wordkiln, embedding):
+    wordkiln("export", embedding, "m.bin", "--format", "word2vec")
+    for model in embedding, "m.bin":
+        assert "not text" in wordkiln.error("train", "-i", model, "-o", "m.wk")
+
+
+def test_an_endless_record_is_refused_by_name_under_a_memory_limit(wordkiln, tmp_path):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+
+    probe = wordkiln("--version", status=None, preexec_fn=limit_memory)
+    sanitized = probe.returncode != 0  # a sanitizer reserves terabytes
+    (tmp_path / "in.jsonl").write_bytes(zstd(b'{"text": "') + zstd(b"a " * (5 << 20)) * 1000)
+    message = wordkiln.error("train", "-i", "in.jsonl", "-o", "m.wk", "--threads", 1,
+                             preexec_fn=None if sanitized else limit_memory)
+    assert "in.jsonl:1: the record is longer than the limit of 128 MiB" in message
+
+
+def test_skipped_records_are_reported(wordkiln):
+    result = wordkiln("train", "-i", "-", "-o", "m.wk", *QUICK, "--bad-records", "skip",
+                      stdin=PLAIN + b"caf\xe9\n")
+    assert "skipped 1 bad record, the first on line 201" in result.stderr
+
+
+def test_what_counts_as_a_word(wordkiln):
+    assert words(wordkiln, "oak __label__x elm") == {"oak", "__label__x", "elm"}
+    assert words(wordkiln, "10\u00a0kg 5\u2009m") == {"10", "kg", "5", "m"}
+    assert words(wordkiln, "Good 我爱你。", "--tokenizer", "words") == {"good", *"我爱你。"}
+    assert wordkiln("similarity", "m.wk", "GOOD", "good").stdout.startswith("1")
+
+
+def test_phrases_are_stored_and_applied_to_queries(wordkiln):
+    text = TEXT.replace("café", "x").replace("harbour", "New York")
+    found = words(wordkiln, text, "--phrases", "--tokenizer", "words")
+    assert {word for word in found if "_" in word} == {"new_york"}
+    assert "york" not in found
+    assert wordkiln("similarity", "m.wk", "New York", "new_york").stdout.startswith("1")
+    apart, joined = wordkiln("vectors", "m.wk", "--sentences",
+                             stdin="oak new york\noak new_york\n").stdout.splitlines()
+    assert apart == joined
+
+
+def test_labelled_data_gives_the_same_classifier_in_every_format(wordkiln, tmp_path):
+    def predictions(name, text):
+        (tmp_path / name).write_bytes(text.encode())
+        wordkiln("train", "--model", "classifier", "-i", name, "-o", "m.wk", "--threads", 1)
+        return wordkiln("predict", "m.wk", "-k", 2, stdin="oak sail\nmoon\n").stdout
+
+    expected = predictions("a.txt", "".join(f"__label__{topic} {line}\n" for topic, line in ROWS))
+    assert expected.splitlines()[1].split()[0] == "sky"
+    indexed = [(i, line.replace(" ", "\n", 1), topic, "") for i, (topic, line) in enumerate(ROWS)]
+    for name, text in {
+        "excel.csv": "\ufeffExport\r\n;\r\n" + table([("", "Text ", "Label", ""), *indexed],
+                                                     delimiter=";"),
+        "bare.tsv": table(ROWS, delimiter="\t"),
+        "a.jsonl": "".join(json.dumps({"label": [t], "text": line}) + "\n" for t, line in ROWS),
+    }.items():
+        assert predictions(name, text) == expected, name

@@ -1,0 +1,134 @@
+// libFuzzer targets for the parsers that the project wrote. FUZZ_TARGET chooses one; scripts/fuzz
+// runs them. Any input may be refused with an Error. Anything else that ends a run is a fault.
+
+#define XXH_INLINE_ALL
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/summary.h"
+#include "wordkiln/formats/tree_file.h"
+#include "wordkiln/io/record_parser.h"
+#include "wordkiln/model/predictor.h"
+#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/text/tokenizer.h"
+
+namespace wordkiln {
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+template <class Action>
+void allowing_refusal(Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).find('\n') == std::string_view::npos);
+  }
+}
+
+// The path of a file in memory that holds `bytes` until the next call.
+std::string as_file(std::string_view bytes) {
+  static const int file = memfd_create("input", 0);
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == ssize(bytes));
+  return fmt::format("/proc/self/fd/{}", file);
+}
+
+// The input's first byte chooses the options.
+template <InputFormat format>
+void fuzz_records(std::string_view bytes) {
+  if (bytes.empty()) return;
+  const auto choice = static_cast<unsigned char>(bytes.front());
+  InputOptions options{.input_format = choice & 1 ? InputFormat::automatic : format};
+  if (choice & 2) options.bad_records = BadRecords::skip;
+  if (choice & 4)
+    options = {format, "UTF-8", options.bad_records, {"a", "b.c"}, "l", "id", "w", "|"};
+  if (choice & 8) options.text_field = {"2"};
+  if (choice & 16) options.encoding = choice & 1 ? "UTF-16LE" : kRawEncoding;
+  Progress silent;
+  RecordReader reader(as_file(bytes.substr(1)), options, static_cast<Reading>((choice >> 5) % 3),
+                      silent);
+  Tokenizer tokenizer(choice & 1 ? TokenizerKind::words : TokenizerKind::whitespace);
+  uint64_t last_line = 0;
+  for (Record record; reader.next(record); last_line = record.line) {
+    require(record.line >= last_line && record.weight >= 0);
+    require(reader.parser().end_of_fields() <= reader.raw().size());
+    for (const std::string_view token : tokenizer.split(record)) require(!token.empty());
+  }
+}
+
+// A model that opens must be safe to use, too.
+void fuzz_model(std::string_view bytes) {
+  const Model model = load_model(as_file(bytes));
+  summary_of(model);
+  const Record records[] = {{.text = "oak elm sail é"}, {}, {.features = {{0, 1}, {7, 2}}}};
+  allowing_refusal([&] {
+    const WordVectors vectors(model);
+    std::vector<float> vector(vectors.dim());
+    vectors.copy_vector(vectors.size() - 1, vector);
+    vectors.sentence_vector(records[0], vector);
+  });
+  const auto predictor = make_predictor(model);
+  std::vector<Prediction> best;
+  for (const Record& record : records) {
+    allowing_refusal([&] {
+      predictor->predict(record, 3, 0, best);
+      for (const Prediction prediction : best) require(prediction.id < predictor->classes().size());
+      if (!best.empty()) predictor->explain(record, best.front().id, 3);
+    });
+  }
+}
+
+// Mends the checksum, which would otherwise stop every mutation at the door.
+void fuzz_wk(std::string_view original) {
+  constexpr std::string_view kKey = R"("checksum":")";
+  constexpr size_t kDigits = 16;
+  std::string bytes(original);
+  const size_t key = bytes.find(kKey);
+  if (key != std::string::npos && key + kKey.size() + kDigits <= bytes.size()) {
+    bytes.replace(key + kKey.size(), kDigits, kDigits, '0');
+    bytes.replace(key + kKey.size(), kDigits,
+                  fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())));
+  }
+  fuzz_model(bytes);
+}
+
+void fuzz_tree(std::string_view bytes) {
+  Progress silent;
+  const TreeFile file(as_file(bytes), {}, silent);
+  Vocabulary classes;
+  for (const std::string_view name : {"oak", "elm", "<unk>"}) classes.add(name);
+  const std::string_view optional[] = {"<unk>"};
+  require(file.tree_for(classes, optional).nodes == classes.size() - 1);
+}
+
+using Target = void (*)(std::string_view);
+
+Target chosen_target() {
+  const std::map<std::string_view, Target> targets{{"csv", fuzz_records<InputFormat::csv>},
+                                                   {"jsonl", fuzz_records<InputFormat::jsonl>},
+                                                   {"sparse", fuzz_records<InputFormat::sparse>},
+                                                   {"vectors", fuzz_model},
+                                                   {"fasttext", fuzz_model},
+                                                   {"wk", fuzz_wk},
+                                                   {"tree", fuzz_tree}};
+  const char* name = std::getenv("FUZZ_TARGET");
+  return targets.at(name != nullptr ? name : "");
+}
+
+}  // namespace
+}  // namespace wordkiln
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const wordkiln::Target target = wordkiln::chosen_target();
+  wordkiln::allowing_refusal([&] { target({reinterpret_cast<const char*>(data), size}); });
+  return 0;
+}
