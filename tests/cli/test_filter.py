@@ -22,6 +22,7 @@ SHARD = b"".join(record for _, record in RECORDS)
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("filter")
     Program(folder)("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--threads", 1,
+                    "--head", "linear", "--epochs", 5,
                     stdin="".join(f"__label__{topic} {line}\n" for topic, line in topic_lines(300)))
     return folder / "m.wk"
 

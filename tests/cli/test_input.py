@@ -132,7 +132,8 @@ def test_phrases_are_stored_and_applied_to_queries(wordkiln):
 def test_labelled_data_gives_the_same_classifier_in_every_format(wordkiln, tmp_path):
     def predictions(name, text):
         (tmp_path / name).write_bytes(text.encode())
-        wordkiln("train", "--model", "classifier", "-i", name, "-o", "m.wk", "--threads", 1)
+        wordkiln("train", "--model", "classifier", "-i", name, "-o", "m.wk", "--threads", 1,
+                 "--head", "linear", "--epochs", 2)
         return wordkiln("predict", "m.wk", "-k", 2, stdin="oak sail\nmoon\n").stdout
 
     expected = predictions("a.txt", "".join(f"__label__{topic} {line}\n" for topic, line in ROWS))
