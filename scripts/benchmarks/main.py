@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classifiers, embeddings, tuning
+from . import classifiers, embeddings, next_words, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
     **classifiers.BENCHMARKS,
     **tuning.BENCHMARKS,
+    **next_words.BENCHMARKS,
 }
 
 

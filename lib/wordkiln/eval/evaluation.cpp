@@ -6,6 +6,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/eval/classification.h"
+#include "wordkiln/eval/perplexity.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
 #include "wordkiln/io/line_reader.h"
@@ -27,6 +28,7 @@ constexpr Task kTasks[] = {
     {"similarity", kEveryKind, load_word_pairs},
     {"next-item", set_of(ModelKind::skipgram, ModelKind::cbow), load_sequences},
     {"classification", set_of(ModelKind::classifier), load_labelled},
+    {"lm", set_of(ModelKind::lm), load_running_text},
 };
 
 // The first lines that have content. They last until `lines` is read.

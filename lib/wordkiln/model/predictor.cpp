@@ -4,6 +4,7 @@
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/model/classifier.h"
 #include "wordkiln/model/fasttext_predictor.h"
+#include "wordkiln/model/language_model.h"
 #include "wordkiln/options/option_list.h"
 #include "wordkiln/options/values.h"
 
@@ -43,6 +44,7 @@ uint32_t find_class(const Vocabulary& classes, std::string_view name) {
 std::unique_ptr<Predictor> make_predictor(const Model& model) {
   if (is_fasttext_classifier(model.options)) return std::make_unique<FastTextPredictor>(model);
   if (model.options.model == ModelKind::classifier) return std::make_unique<Classifier>(model);
+  if (model.options.model == ModelKind::lm) return make_next_word_predictor(model);
   throw UsageError(
       "a {} model holds word vectors and predicts nothing; use `neighbors` or `vectors`, or train "
       "with --model classifier",

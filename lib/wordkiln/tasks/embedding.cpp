@@ -5,14 +5,13 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/encoders/window_encoders.h"
-#include "wordkiln/eval/evaluation.h"
 #include "wordkiln/losses/hsigmoid.h"
 #include "wordkiln/losses/negative_sampling.h"
 #include "wordkiln/losses/sampled_softmax.h"
 #include "wordkiln/tasks/block_shape.h"
 #include "wordkiln/tasks/embedding_tables.h"
 #include "wordkiln/tasks/tables.h"
-#include "wordkiln/text/corpus_reader.h"
+#include "wordkiln/tasks/tree_choice.h"
 #include "wordkiln/train/trainer.h"
 
 namespace wordkiln {
@@ -28,11 +27,12 @@ struct LossChoice {
   std::function<std::unique_ptr<Loss>(RowAccess& output)> make;
 };
 
-LossChoice choose_loss(const Options& options, std::span<const uint64_t> counts, size_t samples) {
+LossChoice choose_loss(const TextData& data, const Options& options, size_t samples,
+                       Progress& progress) {
+  const auto counts = data.text.words.counts();
   const auto classes = static_cast<double>(counts.size());
   if (options.loss == LossKind::hsigmoid) {
-    const auto tree = std::make_shared<const ClassTree>(
-        options.tree == "balanced" ? balanced_tree(counts.size()) : huffman_tree(counts));
+    const auto tree = std::make_shared<const ClassTree>(choose_tree(data, options, progress));
     return {tree->nodes, std::log(classes),
             [tree](RowAccess& nodes) { return make_hsigmoid(nodes, *tree); }};
   }
@@ -77,15 +77,9 @@ std::unique_ptr<Encoder> make_encoder(const Options& options, const WindowEncodi
                                      : make_cbow(encoding, input);
 }
 
-// What is read once, however many models are trained on it.
-struct Data {
-  CountedCorpus text;
-  std::optional<Model> initial;
-  std::vector<std::string> valid;
-  Validator validate;
-};
+}  // namespace
 
-Model train(const Data& data, const Options& asked, Progress& progress) {
+Model train_embedding(const TextData& data, const Options& asked, Progress& progress) {
   Options options = asked;
   if (options.lr == kAutoReal) options.lr = usual_rate(options);
   const CountedCorpus& text = data.text;
@@ -99,7 +93,7 @@ Model train(const Data& data, const Options& asked, Progress& progress) {
   WindowEncoding encoding = choose_windows(text, options, progress);
   const BlockShape shape = safe_block_shape(options, counts, encoding.windows.keep);
   encoding.limits = shape.limits;
-  const LossChoice loss = choose_loss(options, counts, shape.samples);
+  const LossChoice loss = choose_loss(data, options, shape.samples, progress);
 
   SubwordRows subwords;
   if (options.char_ngrams.max > 0) {
@@ -111,7 +105,7 @@ Model train(const Data& data, const Options& asked, Progress& progress) {
   encoding.word_rows = std::move(subwords.of_word);
   plan.hidden_size = options.dim;
   plan.untrained_loss = loss.untrained_loss;
-  plan.validate = options.valid == data.valid ? data.validate : make_validator(options, progress);
+  plan.validate = data.validator_for(options, progress);
   plan.make_learner = [&](std::span<RowAccess* const> tables) {
     return Learner{make_encoder(options, encoding, tables), loss.make(*tables[1])};
   };
@@ -119,19 +113,13 @@ Model train(const Data& data, const Options& asked, Progress& progress) {
   return model;
 }
 
-}  // namespace
-
 Options embedding_defaults() { return {.lr = kAutoReal}; }
 
 Trainer prepare_embedding(const Options& options, Progress& progress) {
-  const auto data = std::make_shared<Data>();
-  data->valid = options.valid;
-  data->validate = make_validator(options, progress);
-  data->initial = load_initial_model(options);
-  const CorpusSettings settings{.kept_words = data->initial ? &data->initial->words : nullptr,
-                                .share = cluster_share()};
-  data->text = read_corpus(options, settings, progress);
-  return [data](const Options& chosen, Progress& watcher) { return train(*data, chosen, watcher); };
+  const auto data = read_text_data(options, {}, progress);
+  return [data](const Options& chosen, Progress& watcher) {
+    return train_embedding(*data, chosen, watcher);
+  };
 }
 
 }  // namespace wordkiln

@@ -4,6 +4,7 @@
 #include "wordkiln/options/option_list.h"
 #include "wordkiln/tasks/classifier.h"
 #include "wordkiln/tasks/embedding.h"
+#include "wordkiln/tasks/lm.h"
 #include "wordkiln/train/resume.h"
 
 namespace wordkiln {
@@ -19,6 +20,7 @@ constexpr Task kTasks[] = {
     {ModelKind::skipgram, embedding_defaults, prepare_embedding},
     {ModelKind::cbow, embedding_defaults, prepare_embedding},
     {ModelKind::classifier, classifier_defaults, prepare_classifier},
+    {ModelKind::lm, lm_defaults, prepare_lm},
 };
 
 const Task& task_for(ModelKind kind) {

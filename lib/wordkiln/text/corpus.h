@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -28,6 +29,12 @@ struct Corpus {
   std::vector<uint64_t> all_chunk_words;
   uint64_t hash = 0;                    // of the tokens read, whatever files they came in
   std::shared_ptr<const void> storage;  // keeps `ids` alive, in memory or in a mapped file
+
+  // The chunk with this index, which this process must hold.
+  const Chunk& chunk_at(uint64_t index) const {
+    return *std::partition_point(chunks.begin(), chunks.end(),
+                                 [=](const Chunk& held) { return held.index < index; });
+  }
 };
 
 }  // namespace wordkiln

@@ -51,9 +51,7 @@ Window span_of(std::span<const Window> windows) {
 }
 
 void ChunkWindows::load(size_t chunk, Random& shared_random) {
-  const Corpus::Chunk& place =
-      *std::partition_point(settings_.corpus->chunks.begin(), settings_.corpus->chunks.end(),
-                            [=](const Corpus::Chunk& held) { return held.index < chunk; });
+  const Corpus::Chunk& place = settings_.corpus->chunk_at(chunk);
   const auto ids = settings_.corpus->ids.subspan(place.begin, place.end - place.begin);
   if (words_.size() < ids.size()) {
     words_.resize(ids.size());

@@ -1,0 +1,199 @@
+#include "wordkiln/tasks/lm.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/encoders/ordered_context.h"
+#include "wordkiln/losses/hsigmoid.h"
+#include "wordkiln/losses/sampled_softmax.h"
+#include "wordkiln/losses/softmax.h"
+#include "wordkiln/model/language_model.h"
+#include "wordkiln/tasks/tables.h"
+#include "wordkiln/tasks/tree_choice.h"
+#include "wordkiln/train/trainer.h"
+
+namespace wordkiln {
+namespace {
+
+enum TablePlace { kInput, kLayer, kProjection, kOutput };
+
+// The network scales its output, so these mainly set how fast each table learns: the larger its
+// weights, the less a step turns them.
+constexpr double kInputRowLength = 0.5;
+constexpr double kLayerLength = 40;
+
+constexpr size_t kPatience = 3;
+// The rest of the run has no dropout, so that it ends with the network as it will be used.
+constexpr double kDropoutPart = 0.9;
+
+// Fills in the options that were left to the data.
+Options resolve(Options options, uint64_t tokens) {
+  if (options.hidden == kAuto) options.hidden = std::min<size_t>(2 * options.dim, 65'536);
+  if (options.epochs == kAuto) {
+    // More passes add little on a large corpus, and a tiny one needs many to take enough steps.
+    const size_t usual = std::min<size_t>(divide_up(20'000'000, tokens), 6);
+    options.epochs = std::clamp<size_t>(20'000 / tokens, usual, 50);
+  }
+  // A fixed prior on the weights, spread over the steps of an epoch.
+  if (options.l2 == kAutoReal) options.l2 = 45 / static_cast<double>(tokens + 10'000);
+  if (options.dropout == kAutoReal) options.dropout = options.epochs > 2 ? 0.1 : 0;
+  return options;
+}
+
+// A block's steps on one output row are added with none seeing the others' effect, and too many
+// overshoot. The row at most risk is the most frequent word's, or a tree's root.
+size_t safe_block_size(const Options& options, double top_share) {
+  const double busiest = options.loss == LossKind::hsigmoid ? 0.25 : std::min(top_share, 0.25);
+  const double examples = std::clamp(0.25 / (busiest * options.lr + 1e-9), 1.0, 64.0);
+  return std::bit_floor(static_cast<size_t>(examples));
+}
+
+// Starts the model at the words' frequencies. Only differences between logits matter, so they are
+// centred: decay then pulls a rare word towards the other rare words, and not upwards.
+std::vector<float> unigram_logits(std::span<const uint64_t> counts) {
+  std::vector<float> logits;
+  for (const uint64_t count : counts) logits.push_back(std::log(count));
+  const double mean = std::accumulate(logits.begin(), logits.end(), 0.0) / logits.size();
+  for (float& logit : logits) logit -= mean;
+  return logits;
+}
+
+std::vector<Table> starting_tables(size_t words, const std::vector<float>& biases,
+                                   const Options& options) {
+  const ContextShape shape = context_shape(options);
+  std::vector<Table> tables;
+  const auto add = [&](const char* name, size_t rows, size_t cols, double mean_square) {
+    Matrix<float>& weights = tables.emplace_back(Table{name, {rows, cols}}).weights;
+    randomise(weights.view(), std::sqrt(3 * mean_square), options.seed, tables.size());
+  };
+  const double layer_square = kLayerLength * kLayerLength / shape.hidden;
+  add(kInputTable, words, shape.dim, kInputRowLength * kInputRowLength / shape.dim);
+  add(kLayerTable, shape.hidden, shape.features(), layer_square / shape.features());
+  add(kProjectionTable, shape.hidden, shape.dim, layer_square / shape.dim);
+  add(kOutputTable, biases.size(), shape.dim, 0);
+  for (size_t row = 0; row < biases.size(); ++row) {
+    tables[kOutput].weights[row][shape.dim - 1] = biases[row];
+  }
+  return tables;
+}
+
+// Whether the initial model's tree, with the weights of its nodes, can go on being used.
+bool keeps_tree(const TextData& data, const Options& options) {
+  return data.initial && data.initial->tensors.contains(kTreeTensor) &&
+         options.loss == LossKind::hsigmoid && data.initial->options.tree == options.tree;
+}
+
+ClassTree tree_for(const TextData& data, const Options& options, Progress& progress) {
+  if (!keeps_tree(data, options)) return choose_tree(data, options, progress);
+  const LanguageModel old(*data.initial);
+  const Vocabulary& words = data.text.words;
+  std::vector<uint32_t> places(words.size());
+  for (size_t id = 0; id < words.size(); ++id) places[id] = old.words.find(words[id]);
+  return extend_tree(old.tree.value().paths(), places, words.counts());
+}
+
+// Word vectors give their rows; a next-word model gives all that still has a meaning.
+void start_from(const TextData& data, const Options& options, std::vector<Table>& tables) {
+  const Model& initial = data.initial.value();
+  const Vocabulary& words = data.text.words;
+  copy_known_rows(initial.words, initial.tensor(kInputTable).matrix<float>(), words,
+                  tables[kInput].weights.view());
+  if (initial.options.model != ModelKind::lm) return;
+
+  const LanguageModel old(initial);
+  if (old.shape.window != options.window || old.shape.hidden != options.hidden) {
+    throw Error("init: it has another shape; set --window {} and --hidden {} to match",
+                old.shape.window, old.shape.hidden);
+  }
+  copy_rows(old.layer, tables[kLayer].weights.view());
+  copy_rows(old.projection, tables[kProjection].weights.view());
+  const MatrixView<float> output = tables[kOutput].weights.view();
+  if (keeps_tree(data, options)) {
+    copy_rows(old.output, output.slice(output.rows - old.output.rows, old.output.rows));
+  } else if (!old.tree && options.loss != LossKind::hsigmoid) {
+    copy_known_rows(old.words, old.output, words, output);
+  }
+}
+
+Model train(const TextData& data, const Options& given, Progress& progress) {
+  const Vocabulary& words = data.text.words;
+  // A word that the corpus lacks, as it may <unk>, must still be trained to be unlikely.
+  std::vector<uint64_t> counts(words.counts().begin(), words.counts().end());
+  std::replace(counts.begin(), counts.end(), 0, 1);
+  const uint64_t tokens = std::reduce(counts.begin(), counts.end());
+  Model model{.options = resolve(given, tokens), .words = words};
+  const Options& options = model.options;
+  const ContextShape shape = context_shape(options);
+  require_memory_for(2 * words.size() + shape.hidden * (shape.slots() + 1), options.dim, options,
+                     "lower --dim, --hidden, --window or --max-vocab, or raise --min-count");
+
+  Plan plan = plan_over(data.text.corpus);
+  ClassTree tree;
+  if (options.loss == LossKind::hsigmoid) {
+    tree = tree_for(data, options, progress);
+    const Branches branches(tree);
+    model.tensors[kTreeTensor] = Tensor::of(branches.children());
+    plan.tables = starting_tables(words.size(), branches.prior_logits(counts), options);
+  } else {
+    plan.tables = starting_tables(words.size(), unigram_logits(counts), options);
+  }
+  if (data.initial) start_from(data, options, plan.tables);
+
+  const Candidates candidates(Noise(counts, options.noise_exponent), options.negatives);
+  const auto make_loss = [&](RowAccess& output) {
+    if (options.loss == LossKind::hsigmoid) return make_hsigmoid(output, tree);
+    if (options.loss == LossKind::softmax) return make_softmax(output);
+    return make_sampled_softmax(output, candidates);
+  };
+  const uint64_t epoch_steps = std::reduce(plan.chunk_steps.begin(), plan.chunk_steps.end());
+  const ContextEncoding encoding{
+      .corpus = &data.text.corpus,
+      .shape = shape,
+      .end_word = words.find(kEndWord),
+      .block_size = safe_block_size(options, static_cast<double>(counts[0]) / tokens),
+      .dropout = options.dropout,
+      .dropout_steps = static_cast<uint64_t>(kDropoutPart * options.epochs * epoch_steps)};
+  plan.make_learner = [&](std::span<RowAccess* const> tables) {
+    return Learner{
+        make_ordered_context(encoding, {*tables[kInput], *tables[kLayer], *tables[kProjection]}),
+        make_loss(*tables[kOutput])};
+  };
+  plan.hidden_size = options.dim;
+  plan.untrained_loss = std::log(words.size());
+  plan.validate = data.validator_for(options, progress);
+  plan.patience = kPatience;
+  run_training(model, std::move(plan), progress);
+  return model;
+}
+
+}  // namespace
+
+Options lm_defaults() {
+  return {.loss = LossKind::sampled_softmax,
+          .tree = "learned",
+          .dim = 96,
+          .window = 3,
+          .negatives = 192,
+          .noise_exponent = 0.85,
+          .hidden = kAuto,
+          .subsample = 0,
+          .epochs = kAuto,
+          .lr = 0.03,
+          .l2 = kAutoReal,
+          .dropout = kAutoReal};
+}
+
+Trainer prepare_lm(const Options& options, Progress& progress) {
+  if (options.window == kWholeRecord) {
+    throw UsageError("window: a next-word model needs a number of words, such as 3, and not all");
+  }
+  const auto data = read_text_data(
+      options, {.unknown_word = std::string(kUnknownWord), .end_word = std::string(kEndWord)},
+      progress);
+  return [data](const Options& chosen, Progress& watcher) { return train(*data, chosen, watcher); };
+}
+
+}  // namespace wordkiln
