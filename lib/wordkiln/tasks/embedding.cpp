@@ -116,7 +116,9 @@ Model train_embedding(const TextData& data, const Options& asked, Progress& prog
 Options embedding_defaults() { return {.lr = kAutoReal}; }
 
 Trainer prepare_embedding(const Options& options, Progress& progress) {
-  const auto data = read_text_data(options, {}, progress);
+  // The files of fastText and word2vec have a word for the end of a line.
+  const char* end_word = options.compatible == Compatibility::fasttext ? "</s>" : "";
+  const auto data = read_text_data(options, {.end_word = end_word}, progress);
   return [data](const Options& chosen, Progress& watcher) {
     return train_embedding(*data, chosen, watcher);
   };

@@ -1,9 +1,11 @@
 #include "wordkiln/tasks/task.h"
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/model/subword_index.h"
 #include "wordkiln/options/option_list.h"
 #include "wordkiln/tasks/classifier.h"
 #include "wordkiln/tasks/embedding.h"
+#include "wordkiln/tasks/fasttext_classifier.h"
 #include "wordkiln/tasks/lm.h"
 #include "wordkiln/train/resume.h"
 
@@ -41,6 +43,7 @@ Options default_options(ModelKind kind) {
 Trainer prepare_training(const Options& options, Progress& progress) {
   // Before the data is read, which can take long.
   if (const auto checkpoint = find_checkpoint(options)) require_same_options(*checkpoint, options);
+  if (is_fasttext_classifier(options)) return prepare_fasttext_classifier(options, progress);
   return task_for(options.model).prepare(options, progress);
 }
 

@@ -15,7 +15,8 @@ constexpr size_t kRecordsPerBatch = 512;
 // Visits are numbered in 32 bits too, and there may be twice as many.
 constexpr size_t kMostExamples = 2'000'000'000;
 
-void encode_batch(const LabelledText& text, size_t first, Featurizer& featurizer, IdGroups& lists) {
+void encode_batch(const LabelledText& text, size_t first, const Examples::TermEncoder& encode,
+                  IdGroups& lists) {
   TokenizedRecord record;
   lists.clear();
   for (size_t index = first; index < std::min(first + kRecordsPerBatch, text.size()); ++index) {
@@ -23,14 +24,25 @@ void encode_batch(const LabelledText& text, size_t first, Featurizer& featurizer
     lists.ids.push_back(std::bit_cast<uint32_t>(record.weight));
     lists.ids.push_back(record.labels.size());
     lists.ids.insert(lists.ids.end(), record.labels.begin(), record.labels.end());
-    featurizer.encode(record.tokens, record.given, lists.ids);
+    encode(record, lists.ids);
     lists.end_group();
   }
+}
+
+Examples::TermEncoder encoder_for(const FeatureSpace& space) {
+  return [featurizer = Featurizer(space)](const TokenizedRecord& record,
+                                          std::vector<uint32_t>& terms) mutable {
+    featurizer.encode(record.tokens, record.given, terms);
+  };
 }
 
 }  // namespace
 
 Examples::Examples(const LabelledText& text, const FeatureSpace& space, const Options& options,
+                   Progress& progress)
+    : Examples(text, encoder_for(space), options, progress) {}
+
+Examples::Examples(const LabelledText& text, const TermEncoder& encoder, const Options& options,
                    Progress& progress)
     : lists_(options.temp_dir) {
   if (text.size() > kMostExamples) {
@@ -38,12 +50,12 @@ Examples::Examples(const LabelledText& text, const FeatureSpace& space, const Op
   }
   const size_t threads =
       std::min(thread_count(options.threads), divide_up(text.size(), kRecordsPerBatch));
-  std::vector<Featurizer> featurizers(threads, Featurizer(space));
+  const std::vector<TermEncoder> encoders(threads, encoder);
   std::vector<IdGroups> batches(4 * threads);
   for (size_t first = 0; first < text.size(); first += batches.size() * kRecordsPerBatch) {
     progress.update({"encoding", static_cast<double>(first) / text.size(), first, "records"});
     parallel_for(batches.size(), threads, [&](size_t batch, size_t thread) {
-      encode_batch(text, first + batch * kRecordsPerBatch, featurizers[thread], batches[batch]);
+      encode_batch(text, first + batch * kRecordsPerBatch, encoders[thread], batches[batch]);
     });
     for (const IdGroups& batch : batches) {
       for (size_t i = 0; i < batch.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,10 @@ struct Example {
 class Examples {
  public:
   Examples(const LabelledText& text, const FeatureSpace& space, const Options& options,
+           Progress& progress);
+  // For other features. Each thread gets a copy of `encoder`, which appends a record's terms.
+  using TermEncoder = std::function<void(const TokenizedRecord&, std::vector<uint32_t>& terms)>;
+  Examples(const LabelledText& text, const TermEncoder& encoder, const Options& options,
            Progress& progress);
 
   size_t size() const { return lists_.size(); }
