@@ -113,6 +113,13 @@ Vocabulary take_vocabulary(Tensors& tensors, const std::string& name) {
   return vocabulary;
 }
 
+Tensors tensors_of(const Model& model) {
+  Tensors tensors = model.tensors;
+  put_vocabulary(model.words, "words", tensors);
+  put_vocabulary(model.labels, "labels", tensors);
+  return tensors;
+}
+
 Metadata metadata_of(const Model& model) {
   Metadata metadata{{"checksum", std::string(kBlankChecksum)},
                     {"format", std::string(kFormatName)},
@@ -170,16 +177,20 @@ Model read_wk(const MappedFile& file) {
   return model;
 }
 
+uint64_t wk_file_size(const Model& model) {
+  const Tensors tensors = tensors_of(model);
+  uint64_t size = safetensors_header(metadata_of(model), tensors).size();
+  for (const auto& [name, tensor] : tensors) size += byte_size(tensor);
+  return size;
+}
+
 void write_wk(const Model& model, const std::string& path) {
   for (const auto& [name, tensor] : model.tensors) {
     if (is_finite(tensor)) continue;
     throw Error("{}: not written, because the {} table has weights that are not finite; lower --lr",
                 printable(path), quote(name));
   }
-  Tensors tensors = model.tensors;
-  put_vocabulary(model.words, "words", tensors);
-  put_vocabulary(model.labels, "labels", tensors);
-
+  const Tensors tensors = tensors_of(model);
   std::string header = safetensors_header(metadata_of(model), tensors);
   Checksum checksum;
   checksum.add(header);

@@ -14,5 +14,7 @@ inline constexpr unsigned kWkVersion = 1;
 Model read_wk(const MappedFile& file);
 
 void write_wk(const Model& model, const std::string& path);
+// The bytes that `write_wk` would write. It reads only the shapes of the tensors.
+uint64_t wk_file_size(const Model& model);
 
 }  // namespace wordkiln

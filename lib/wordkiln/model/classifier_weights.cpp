@@ -6,13 +6,10 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/kernels/bfloat16.h"
+#include "wordkiln/model/weight_table.h"
 
 namespace wordkiln {
 namespace {
-
-constexpr const char* kSparseOffsets = "sparse_offsets";
-constexpr const char* kSparseColumns = "sparse_columns";
-constexpr const char* kSparseValues = "sparse_values";
 
 // A table up to this many weights keeps them all.
 constexpr size_t kSmallTable = 4'000'000;
@@ -203,7 +200,7 @@ SparseWeights SparseWeights::of(const Model& model, size_t width) {
 }
 
 bool has_dense_weights(const Model& model) {
-  return model.tensors.contains(kInputTable) && !has_label_tree(model.options);
+  return has_table(model, kInputTable) && !has_label_tree(model.options);
 }
 
 void pack_weights(Model& model) {

@@ -15,6 +15,10 @@ inline constexpr const char* kFeatureKeys = "feature_keys";
 inline constexpr const char* kFeatureScales = "feature_scales";
 // Each label's share of the training records: the answer to a text with no known feature.
 inline constexpr const char* kLabelPrior = "label_prior";
+// The parts of SparseWeights.
+inline constexpr const char* kSparseOffsets = "sparse_offsets";
+inline constexpr const char* kSparseColumns = "sparse_columns";
+inline constexpr const char* kSparseValues = "sparse_values";
 // The parts of a LabelTree.
 inline constexpr const char* kTreeFirstChild = "tree_first_child";
 inline constexpr const char* kTreeLabels = "tree_labels";

@@ -11,6 +11,7 @@
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/losses/branches.h"
 #include "wordkiln/model/classifier_weights.h"
+#include "wordkiln/model/weight_table.h"
 
 namespace wordkiln {
 namespace {
@@ -19,10 +20,10 @@ namespace {
 constexpr size_t kBeamNodes = 16;
 constexpr size_t kNarrowestBeam = 5;
 
-void require_shape(MatrixView<const float> table, size_t rows, size_t cols) {
-  if (table.rows == rows && table.cols == cols) return;
-  throw Error("the model has a {}x{} table where {}x{} belongs; the file is damaged", table.rows,
-              table.cols, rows, cols);
+void require_shape(const WeightTable& table, size_t rows, size_t cols) {
+  if (table.rows() == rows && table.cols() == cols) return;
+  throw Error("the model has a {}x{} table where {}x{} belongs; the file is damaged", table.rows(),
+              table.cols(), rows, cols);
 }
 
 class SparseRows {
@@ -93,16 +94,18 @@ class FlatScorer final : public LabelScorer {
     const bool linear = model.options.head == HeadKind::linear;
     hidden_.resize(linear ? labels_.size() : model.options.dim);
     if (has_dense_weights(model)) {
-      dense_ = model.tensor(kInputTable).matrix<float>();
+      dense_ = WeightTable(model, kInputTable).decoded_if_small();
       require_shape(dense_, model.tensor(kFeatureScales).list<float>().size(), hidden_.size());
     } else {
       sparse_.emplace(model, hidden_.size());
     }
     if (linear) return;
     const bool has_tree = model.options.loss == LossKind::hsigmoid;
-    const MatrixView<const float> output = model.tensor(kOutputTable).matrix<float>();
+    const WeightTable output(model, kOutputTable);
     require_shape(output, labels_.size() - (has_tree ? 1 : 0), hidden_.size());
-    for (size_t row = 0; row < output.rows; ++row) output_rows_.push_back(output[row]);
+    output_ = output.dense();
+    for (size_t row = 0; row < output.rows(); ++row)
+      output_rows_.push_back(output_.matrix<float>()[row]);
     if (!has_tree) return;
     const auto children = model.tensor(kBranchesTensor).list<uint32_t>();
     tree_.emplace(std::vector(children.begin(), children.end()));
@@ -133,10 +136,7 @@ class FlatScorer final : public LabelScorer {
       sparse_->add(vector, 0, hidden_);
       return hidden_;
     }
-    rows_.clear();
-    for (const uint32_t id : vector.ids) __builtin_prefetch(rows_.emplace_back(dense_[id]));
-    ops_.sum_groups({hidden_.data(), 1, hidden_.size()}, vector.offsets, rows_.data(),
-                    vector.values.data());
+    dense_.add_rows(vector.ids, vector.values.data(), hidden_.data());
     return hidden_;
   }
 
@@ -166,11 +166,11 @@ class FlatScorer final : public LabelScorer {
 
   const VectorOps<float>& ops_ = vector_ops<float>();
   std::vector<uint32_t> labels_;
-  MatrixView<const float> dense_;
+  WeightTable dense_;
   std::optional<SparseRows> sparse_;
+  Tensor output_;
   std::vector<const float*> output_rows_;
   std::optional<Branches> tree_;
-  std::vector<const float*> rows_;
   std::vector<float> hidden_;
   std::vector<float> reached_;
 };

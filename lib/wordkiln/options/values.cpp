@@ -127,6 +127,18 @@ double parse_seconds(std::string_view text) {
   throw UsageError("expected a time such as 30s, 10m or 2h, but found {}", quote(text));
 }
 
+uint64_t parse_size(std::string_view text) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"", 1},    {"b", 1},    {"k", 1e3},      {"kb", 1e3},     {"m", 1e6},     {"mb", 1e6},
+      {"g", 1e9}, {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+  const auto [digits, unit] = split_unit(text);
+  for (const auto& [name, factor] : kUnits) {
+    const double bytes = to_number<double>(digits).value_or(0) * factor;
+    if (name == unit && bytes >= 1 && bytes <= 0x1p53) return static_cast<uint64_t>(bytes);
+  }
+  throw UsageError("expected a size such as 500kB or 2MB, but found {}", quote(text));
+}
+
 Interval parse_interval(std::string_view text) {
   const auto [digits, unit] = split_unit(text);
   if (unit == "epoch" || unit == "epochs") {

@@ -19,6 +19,8 @@ bool parse_switch(std::string_view text);
 size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
 // 90, 90s, 10m or 2h.
 double parse_seconds(std::string_view text);
+// Bytes: 500000, 500kB, 1.5MB or 2M, in powers of 1000; 2MiB, in powers of 1024.
+uint64_t parse_size(std::string_view text);
 // A time, a number of epochs such as 1epoch, or 0.
 Interval parse_interval(std::string_view text);
 // 3-6, a single length, or 0.

@@ -5,6 +5,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/random.h"
 #include "wordkiln/formats/model_file.h"
+#include "wordkiln/model/weight_table.h"
 #include "wordkiln/train/cluster.h"
 
 namespace wordkiln {
@@ -32,7 +33,7 @@ void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t 
 
 std::optional<Model> load_initial_model(const Options& options) {
   if (options.init.empty()) return std::nullopt;
-  return load_model(options.init);
+  return with_float_tables(load_model(options.init));
 }
 
 void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,
