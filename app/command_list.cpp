@@ -13,7 +13,10 @@ std::unique_ptr<Command> make_similarity();
 std::unique_ptr<Command> make_vectors();
 std::unique_ptr<Command> make_export();
 std::unique_ptr<Command> make_report();
+std::unique_ptr<Command> make_quantize();
 std::unique_ptr<Command> make_info();
+std::unique_ptr<Command> make_fasttext();
+std::unique_ptr<Command> make_word2vec();
 std::unique_ptr<Command> make_manual();
 
 std::span<const CommandEntry> command_list() {
@@ -39,7 +42,12 @@ std::span<const CommandEntry> command_list() {
      "wiki.wk wiki.bin --format word2vec"},
     {"report", make_report, "Write a page of plots and tables about a model.",
      "tickets.wk test.csv -o tickets.html"},
+    {"quantize", make_quantize, "Make a model smaller.", "tickets.wk small.wk --max-size 2MB"},
     {"info", make_info, "Describe a model and how it was trained.", "wiki.wk"},
+    {"fasttext", make_fasttext, "Run one of fastText's command lines.",
+     "supervised -input train.txt -output model"},
+    {"word2vec", make_word2vec, "Run one of word2vec's command lines.",
+     "-train text8 -output vectors.bin -binary 1"},
     {"manual", make_manual, "Print the manual page, bash completion or the table of options.",
      "man | man -l -"},
   };
