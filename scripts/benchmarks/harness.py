@@ -109,6 +109,7 @@ class Bench:
     work: Path  # a scratch folder, removed at the end
     threads: int
     word2vec_binaries: tuple[Path, ...]
+    fasttext_binaries: tuple[Path, ...]
 
     def wordkiln(self, *arguments: Word, stdin: Path | None = None,
                  stdout: Path | None = None) -> Run:

@@ -9,10 +9,12 @@ import tempfile
 from pathlib import Path
 
 from . import classifiers, embeddings, next_words, tuning
+from . import classifiers, embeddings, fasttext, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **fasttext.BENCHMARKS,
     **classifiers.BENCHMARKS,
     **tuning.BENCHMARKS,
     **next_words.BENCHMARKS,
@@ -29,6 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, default=2, help="for every program (default: 2)")
     parser.add_argument("--word2vec", type=Path, action="append", default=[], metavar="BINARY",
                         help="also time this program, which takes word2vec's flags; may repeat")
+    parser.add_argument("--fasttext", type=Path, action="append", default=[], metavar="BINARY",
+                        help="also time this build of fastText; may repeat")
     parser.add_argument("--binary", type=Path, help="time this wordkiln, and build nothing")
     arguments = parser.parse_intermixed_args()
     has_data = arguments.names and arguments.names[0] not in BENCHMARKS
@@ -65,7 +69,8 @@ def main() -> int:
     failed = False
     with tempfile.TemporaryDirectory(prefix="wordkiln-benchmark-") as work:
         bench = Bench(binary, arguments.data, Path(work), arguments.threads,
-                      tuple(path.absolute() for path in arguments.word2vec))
+                      tuple(path.absolute() for path in arguments.word2vec),
+                      tuple(path.absolute() for path in arguments.fasttext))
         print(describe_machine(bench))
         for name in arguments.names or BENCHMARKS:
             try:
