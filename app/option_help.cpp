@@ -20,7 +20,7 @@ std::string describe_default(const Option& option) {
   std::string exceptions;
   for (const ModelKind model : {skipgram, cbow, classifier, lm}) {
     if (!option.applies_to(model)) continue;
-    const auto values = option.field.get(Options{.model = model});
+    const auto values = option.field.get(default_options(model));
     const std::string value = values.empty() ? "" : values.front();
     if (!usual) usual = value;
     if (value != *usual) exceptions += fmt::format("; {}: {}", name_of(model), value);
