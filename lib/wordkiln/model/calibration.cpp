@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "wordkiln/base/error.h"
@@ -17,7 +18,6 @@ constexpr const char* kLabelKindFact = "label_kind";
 
 // The pull towards face value, in units of one record's log loss.
 constexpr double kPull = 2;
-constexpr float kLeastSlope = 0.01;
 constexpr size_t kMostSteps = 30;
 constexpr double kSettled = 1e-3;
 
@@ -32,30 +32,30 @@ float hinge_log_probability(float score) {
 
 }  // namespace
 
-// The log loss as a function of the three factors.
+// The log loss as a function of the factors.
 struct Calibration::Derivatives {
   double loss = 0;
-  std::array<double, 3> slopes{};
-  std::array<std::array<double, 3>, 3> curves{};
+  std::array<double, kTerms> slopes{};
+  std::array<std::array<double, kTerms>, kTerms> curves{};
 
   using Entries = std::span<const HeldOutScores::Entry>;
 
-  void add_sigmoids(Entries entries, std::span<const Triple> terms, std::span<const float> logits,
+  void add_sigmoids(Entries entries, std::span<const Terms> terms, std::span<const float> logits,
                     double weight) {
     for (size_t k = 0; k < entries.size(); ++k) {
       const float truth = entries[k].is_true ? 1 : 0;
       const double chance = sigmoid(logits[k]);
       const double mass = weight * entries[k].labels;
       loss += mass * logistic_loss(logits[k], truth);
-      for (size_t i = 0; i < 3; ++i) {
+      for (size_t i = 0; i < kTerms; ++i) {
         slopes[i] += mass * (chance - truth) * terms[k][i];
-        for (size_t j = 0; j < 3; ++j)
+        for (size_t j = 0; j < kTerms; ++j)
           curves[i][j] += mass * chance * (1 - chance) * terms[k][i] * terms[k][j];
       }
     }
   }
 
-  void add_softmax(Entries entries, std::span<const Triple> terms, std::span<const float> logits,
+  void add_softmax(Entries entries, std::span<const Terms> terms, std::span<const float> logits,
                    double weight) {
     std::vector<float> chances(logits.begin(), logits.end());
     for (size_t k = 0; k < entries.size(); ++k) chances[k] += std::log(entries[k].labels);
@@ -74,16 +74,16 @@ struct Calibration::Derivatives {
   }
 
   // curves^-1 * slopes, by Gauss-Jordan elimination; the curves are positive definite.
-  std::array<double, 3> newton_step() const {
+  std::array<double, kTerms> newton_step() const {
     auto [rows, step] = std::pair(curves, slopes);
-    for (size_t pivot = 0; pivot < 3; ++pivot) {
-      for (size_t i = 0; i < 3; ++i) {
+    for (size_t pivot = 0; pivot < kTerms; ++pivot) {
+      for (size_t i = 0; i < kTerms; ++i) {
         const double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
-        for (size_t j = 0; j < 3; ++j) rows[i][j] -= factor * rows[pivot][j];
+        for (size_t j = 0; j < kTerms; ++j) rows[i][j] -= factor * rows[pivot][j];
         step[i] -= factor * step[pivot];
       }
     }
-    for (size_t i = 0; i < 3; ++i) step[i] /= rows[i][i];
+    for (size_t i = 0; i < kTerms; ++i) step[i] /= rows[i][i];
     return step;
   }
 };
@@ -98,8 +98,8 @@ Calibration::Calibration(const Options& options, bool single_label_data)
 Calibration::Calibration(const Model& model)
     : Calibration(model.options, has_exclusive_labels(model)) {
   const std::span<const float> values = model.tensor(kCalibrationTensor).list<float>();
-  if (values.size() != 3 || !std::isfinite(values[0] + values[1] + values[2])) {
-    throw Error("the model's calibration is not three numbers; the file is damaged");
+  if (values.size() != kTerms || !std::isfinite(std::reduce(values.begin(), values.end()))) {
+    throw Error("the model's calibration is not {} numbers; the file is damaged", kTerms);
   }
   std::copy(values.begin(), values.end(), factors_.begin());
 }
@@ -109,25 +109,29 @@ void Calibration::store(Model& model) const {
   model.facts[kLabelKindFact] = exclusive_ ? "exclusive" : "independent";
 }
 
-Calibration::Triple Calibration::terms_of(float score) const {
-  constexpr float kNearlySure = -1e-7;
-  const auto log_probability = [this](float raw) {
-    if (scale_ == Scale::log_probability) return raw;
-    return scale_ == Scale::hinge ? hinge_log_probability(raw) : -softplus(-raw);
-  };
-  if (exclusive_) return {log_probability(score), 0, 0};
-  const float log_of_rest = scale_ == Scale::log_probability
-                                ? std::log(-std::expm1(std::min(score, kNearlySure)))
-                                : log_probability(-score);
-  return {log_probability(score), -log_of_rest, 1};
+float Calibration::log_probability(float score) const {
+  if (scale_ == Scale::log_probability) return score;
+  return scale_ == Scale::hinge ? hinge_log_probability(score) : -softplus(-score);
 }
 
-float Calibration::logit_of(const Triple& terms) const {
-  return factors_[0] * terms[0] + factors_[1] * terms[1] + factors_[2] * terms[2];
+Calibration::Terms Calibration::terms_of(float score, float log_best) const {
+  constexpr float kNearlySure = -1e-7;
+  const float log_own = log_probability(score);
+  if (exclusive_) return {log_own};
+  const float log_rest = scale_ == Scale::log_probability
+                             ? std::log(-std::expm1(std::min(score, kNearlySure)))
+                             : log_probability(-score);
+  return {log_own, -log_rest, log_own - log_best, 1};
+}
+
+float Calibration::logit_of(const Terms& terms) const {
+  return std::inner_product(terms.begin(), terms.end(), factors_.begin(), 0.0F);
 }
 
 void Calibration::to_probabilities(std::span<float> scores) const {
-  for (float& score : scores) score = logit_of(terms_of(score));
+  if (scores.empty()) return;
+  const float log_best = log_probability(*std::max_element(scores.begin(), scores.end()));
+  for (float& score : scores) score = logit_of(terms_of(score, log_best));
   if (exclusive_) {
     vector_ops<float>().softmax(scores);
   } else {
@@ -136,10 +140,9 @@ void Calibration::to_probabilities(std::span<float> scores) const {
 }
 
 Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,
-                                              std::span<const Triple> terms) const {
-  constexpr Triple kFaceValue = {1, 1, 0};
+                                              std::span<const Terms> terms) const {
   Derivatives sum;
-  for (size_t i = 0; i < 3; ++i) {
+  for (size_t i = 0; i < kTerms; ++i) {
     const double distance = factors_[i] - kFaceValue[i];
     sum.loss += kPull / 2 * distance * distance;
     sum.slopes[i] = kPull * distance;
@@ -151,7 +154,7 @@ Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,
     const auto own = terms.subspan(held_out.offsets[record], entries.size());
     const double weight = held_out.weights[record];
     logits.clear();
-    for (const Triple& triple : own) logits.push_back(logit_of(triple));
+    for (const Terms& own_terms : own) logits.push_back(logit_of(own_terms));
     if (exclusive_) {
       sum.add_softmax(entries, own, logits, weight);
     } else {
@@ -163,18 +166,31 @@ Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,
 
 // Newton's method on a convex loss. A step that does not help is halved.
 void Calibration::fit(const HeldOutScores& held_out) {
-  std::vector<Triple> terms;
+  constexpr double kLeast[kTerms] = {0.01, 0.01, 0, -INFINITY};  // so that the order stays
+  std::vector<Terms> terms;
   terms.reserve(held_out.entries.size());
-  for (const HeldOutScores::Entry& entry : held_out.entries) terms.push_back(terms_of(entry.score));
+  for (size_t record = 0; record < held_out.size(); ++record) {
+    float best = -INFINITY;
+    for (const auto& entry : held_out[record]) best = std::max(best, entry.score);
+    const float log_best = log_probability(best);
+    for (const auto& entry : held_out[record]) terms.push_back(terms_of(entry.score, log_best));
+  }
   Derivatives at = measure(held_out, terms);
   double reach = 1;
   for (size_t round = 0; round < kMostSteps; ++round) {
-    const std::array<double, 3> step = at.newton_step();
+    Derivatives held = at;
+    std::array<double, kTerms> step = held.newton_step();
+    for (size_t i = 0; i < kTerms; ++i) {
+      if (factors_[i] > static_cast<float>(kLeast[i]) || step[i] <= 0) continue;
+      // A factor that presses on its bound is held there, and the others find their best without
+      // it.
+      held.curves[i][i] = kHuge<double>;
+      step = held.newton_step();
+    }
     Calibration next = *this;
     double moved = 0;
-    for (size_t i = 0; i < 3; ++i) {
-      const double least = i < 2 ? kLeastSlope : -INFINITY;  // so that the order stays
-      next.factors_[i] = static_cast<float>(std::max(factors_[i] - reach * step[i], least));
+    for (size_t i = 0; i < kTerms; ++i) {
+      next.factors_[i] = static_cast<float>(std::max(factors_[i] - reach * step[i], kLeast[i]));
       moved += std::abs(next.factors_[i] - factors_[i]);
     }
     if (moved < kSettled) return;

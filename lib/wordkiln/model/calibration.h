@@ -28,8 +28,10 @@ struct HeldOutScores {
 };
 
 // Turns a head's raw scores into probabilities. With p as a score's probability at face value, a
-// label's logit is a ln p - b ln(1 - p) + c. Independent labels each get its sigmoid, which is beta
-// calibration. Exclusive ones get a softmax, in which only the temperature `a` is fitted.
+// label's logit is a ln p - b ln(1 - p) + c ln(p / the record's best p) + d. Independent labels
+// each get its sigmoid. That is beta calibration plus the third term, which is there because a weak
+// score is right more often when it has no rival. Exclusive labels get a softmax, in which only the
+// temperature `a` is fitted.
 class Calibration {
  public:
   // Takes the scores at face value. `options` must have their loss chosen.
@@ -41,23 +43,26 @@ class Calibration {
   void fit(const HeldOutScores& held_out);
 
   bool exclusive() const { return exclusive_; }
-  // Keeps their order. Exclusive labels must all be there.
+  // Keeps their order. The record's best score must be there, and all if labels are exclusive.
   void to_probabilities(std::span<float> scores) const;
 
  private:
   // What a raw score is.
   enum class Scale { log_probability, log_odds, hinge };
-  using Triple = std::array<float, 3>;
+  static constexpr size_t kTerms = 4;
+  using Terms = std::array<float, kTerms>;
+  static constexpr Terms kFaceValue = {1, 1, 0, 0};
   struct Derivatives;
 
-  // What a, b and c are multiplied by.
-  Triple terms_of(float score) const;
-  float logit_of(const Triple& terms) const;
-  Derivatives measure(const HeldOutScores& held_out, std::span<const Triple> terms) const;
+  float log_probability(float score) const;
+  // What a, b, c and d are multiplied by. `log_best` is that of the record's best score.
+  Terms terms_of(float score, float log_best) const;
+  float logit_of(const Terms& terms) const;
+  Derivatives measure(const HeldOutScores& held_out, std::span<const Terms> terms) const;
 
   Scale scale_;
   bool exclusive_;
-  Triple factors_ = {1, 1, 0};
+  Terms factors_ = kFaceValue;
 };
 
 // Whether the model's probabilities sum to 1 over its labels. It may be any kind of classifier.

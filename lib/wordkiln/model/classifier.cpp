@@ -102,7 +102,10 @@ void Classifier::predict(const Record& record, size_t k, float threshold,
   } else {  // only the best need a probability
     scorer_->score(vector_, k, scores_);
     keep_best(scores_, k, best);
-    for (Prediction& prediction : best) calibration_.to_probabilities({&prediction.probability, 1});
+    scores_.values.resize(best.size());
+    for (size_t i = 0; i < best.size(); ++i) scores_.values[i] = best[i].probability;
+    calibration_.to_probabilities(scores_.values);
+    for (size_t i = 0; i < best.size(); ++i) best[i].probability = scores_.values[i];
   }
   std::erase_if(best, [=](Prediction prediction) { return prediction.probability < threshold; });
 }
