@@ -87,7 +87,8 @@ def test_defaults_are_fasttexts(wordkiln, folder, tmp_path):
 
 @pytest.mark.parametrize("flags", [(), ("-qnorm", "-qout", "-cutoff", 400, "-retrain", "-dsub", 3)])
 def test_quantize(wordkiln, folder, flags):
-    wordkiln("fasttext", "quantize", "-input", folder / "train.txt", "-output", folder / "c", *flags)
+    wordkiln("fasttext", "quantize", "-input", folder / "train.txt", "-output", folder / "c",
+             *flags)
     assert (folder / "c.ftz").stat().st_size < (folder / "c.bin").stat().st_size / 3
     assert precision(wordkiln, folder / "c.ftz", folder / "train.txt") > 0.95
     assert_same_predictions(*both(folder, "predict-prob", "c.ftz", "test.txt", -1))

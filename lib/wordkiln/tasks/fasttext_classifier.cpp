@@ -133,7 +133,7 @@ void add_tables(const FastTextData& data, const Model& model, Plan& plan) {
   require_memory_for(data.input_rows + labels, options.dim, options, "lower --dim or --buckets");
   Matrix<float> input(data.input_rows, options.dim);
   Matrix<float> output(labels, options.dim);
-  const float squared_length = std::sqrt(data.mean_terms) * (getenv("FT_C") ? atof(getenv("FT_C")) : 1);
+  const float squared_length = std::sqrt(data.mean_terms);
   randomise(output.view(), std::sqrt(3 * squared_length / static_cast<float>(options.dim)),
             options.seed);
   if (data.initial) start_from(*data.initial, model, input.view(), output.view());
