@@ -8,8 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classifiers, embeddings, next_words, tuning
-from . import classifiers, embeddings, fasttext, tuning
+from . import classifiers, embeddings, fasttext, next_words, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {

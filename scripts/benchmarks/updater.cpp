@@ -44,7 +44,7 @@ double microseconds_a_step(size_t rows, size_t rows_in_use, bool dense) {
     access.fetch(ids, step, fetched);
     const auto rate = static_cast<float>(schedule.rate(step));
     for (float* row : fetched) {
-      queue.issue_rest();
+      queue.issue_some();
       ops.add_scaled({row, kCols}, -rate, gradient.data());
     }
     queue.issue_rest();

@@ -82,7 +82,8 @@ def test_one_word_is_refused_and_two_are_enough(wordkiln, tmp_path):
 
 
 def test_subsampling_that_leaves_little_draws_a_warning(wordkiln, corpus):
-    assert "--subsample" in wordkiln("train", "-i", corpus, "-o", "m.wk", "--subsample", 1e-6).stderr
+    assert "--subsample" in \
+        wordkiln("train", "-i", corpus, "-o", "m.wk", "--subsample", 1e-6).stderr
 
 
 def test_a_model_too_large_for_the_machine_is_refused(wordkiln, tmp_path):

@@ -134,7 +134,8 @@ def test_validation_stops_training_and_keeps_the_best_epoch(wordkiln, tmp_path):
 def test_the_defaults_do_not_memorise_a_small_corpus(wordkiln, tmp_path):
     wordkiln("train", *SMALL, "-i", write(tmp_path / "a.txt", noise(300, seed=1)), "-o", "m.wk")
     unigram = math.exp((10 * math.log(55) + math.log(11)) / 11)
-    assert perplexity(wordkiln, "m.wk", write(tmp_path / "b.txt", noise(100, seed=2))) < 1.2 * unigram
+    assert perplexity(wordkiln, "m.wk", write(tmp_path / "b.txt", noise(100, seed=2))) < \
+        1.2 * unigram
 
 
 @pytest.mark.parametrize("loss", LOSSES)

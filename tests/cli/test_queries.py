@@ -62,7 +62,8 @@ def test_all_and_among(wordkiln, model, tmp_path):
     answers = wordkiln.json("neighbors", model, "--all", "--among", "stock.txt", "--json")
     assert list(map(words_of, answers)) == [
         brute_force([word], among=["w5", "w9", "w300"]) for word in ROWS]
-    assert "none of its words" in wordkiln.error("neighbors", model, "w1", "--among", "-", stdin="x")
+    assert "none of its words" in \
+        wordkiln.error("neighbors", model, "w1", "--among", "-", stdin="x")
 
 
 def test_an_unknown_word_is_an_error_as_an_argument_and_a_warning_in_a_stream(wordkiln, embedding):
@@ -83,8 +84,10 @@ def test_queries_from_a_pipe_are_answered_while_it_stays_open(wordkiln, model):
 
 def test_queries_go_through_the_tokenizer_of_the_model(wordkiln, corpus):
     wordkiln("train", "-i", corpus, "-o", "m.wk", "--tokenizer", "words", "--epochs", 1)
-    assert wordkiln("neighbors", "m.wk", "OAK").stdout == wordkiln("neighbors", "m.wk", "oak").stdout
-    lines = wordkiln("vectors", "m.wk", "--sentences", stdin="OAK, Elm\noak elm\n").stdout.split("\n")
+    assert wordkiln("neighbors", "m.wk", "OAK").stdout == \
+        wordkiln("neighbors", "m.wk", "oak").stdout
+    lines = wordkiln("vectors", "m.wk", "--sentences",
+                     stdin="OAK, Elm\noak elm\n").stdout.split("\n")
     assert lines[0] == lines[1] and float(lines[0].split()[0]) != 0
 
 
@@ -130,7 +133,8 @@ def test_info_describes_a_model_and_its_config_trains_it_again(wordkiln, embeddi
 
 def test_info_on_a_file_of_vectors(wordkiln, model):
     info = wordkiln.json("info", model, "--json")[0]
-    assert [info[key] for key in ("model", "source_format", "words")] == ["vectors", "word2vec", 400]
+    assert [info[key] for key in ("model", "source_format", "words")] == \
+        ["vectors", "word2vec", 400]
     assert "no config" in wordkiln.error("info", model, "--config")
 
 

@@ -32,7 +32,8 @@ document.body.dataset.found = JSON.stringify(found);
 
 
 def data_of(page):
-    return json.loads(re.search('type="application/json">(.*?)</script>', page.read_text("utf-8"))[1])
+    return json.loads(re.search('type="application/json">(.*?)</script>',
+                                page.read_text("utf-8"))[1])
 
 
 def browse(page, script):
@@ -71,14 +72,16 @@ def classifier_page(wordkiln, tmp_path):
 def test_a_classifier_report_finds_the_mistakes(wordkiln, classifier_page):
     evaluation, = data_of(classifier_page)["evaluations"]
     tables = {table["name"]: table["rows"] for table in evaluation["tables"]}
-    assert evaluation["metrics"][0] == {"name": "precision_at_1", "kind": "fraction", "value": 0.9709}
+    assert evaluation["metrics"][0] == \
+        {"name": "precision_at_1", "kind": "fraction", "value": 0.9709}
     assert tables["confusions"] == [["food", HOSTILE, 2], ["unseen", "trees", 1]]
     assert sorted(row[-1] for row in tables["mistakes"]) == [101, 102, 103]
     assert tables["mistakes"] == sorted(tables["mistakes"], key=lambda row: -row[3])
     assert tables["thresholds"][0] == [0, 0.9709, 0.9709]
     assert sum(row[2] for row in tables["calibration"]) == 103
 
-    assert "no record has a label" in wordkiln.error("report", "m.wk", "-", "-o", "x", stdin="oak\n")
+    assert "no record has a label" in \
+        wordkiln.error("report", "m.wk", "-", "-o", "x", stdin="oak\n")
     wordkiln.error("report", "m.wk", "test.jsonl", "-o", "test.jsonl", status=2)
 
 

@@ -41,8 +41,10 @@ def test_every_way_of_saving_vectors_gives_the_same_ones(wordkiln, tmp_path, dat
 @pytest.mark.parametrize("data, message", [
     (b"", "empty"),
     (b"plain words here\n", "not a model"),
-    (TEXT.replace(b"4 3", b"4 5"), "vectors:2: 'oak' has 3 numbers, but the vectors' dimension is 5"),
-    (TEXT.replace(b"4 3", b"4 2"), "vectors:2: 'oak' has 3 numbers, but the vectors' dimension is 2"),
+    (TEXT.replace(b"4 3", b"4 5"),
+     "vectors:2: 'oak' has 3 numbers, but the vectors' dimension is 5"),
+    (TEXT.replace(b"4 3", b"4 2"),
+     "vectors:2: 'oak' has 3 numbers, but the vectors' dimension is 2"),
     (GLOVE + b"elm 1 2\n", "vectors:5: 'elm' has 2 numbers"),
     (BINARY.replace(b"4 3", b"4 2", 1), "dimension 2, but the vectors have 3"),
     (BINARY.replace(b"4 3", b"4 300", 1), "dimension 300, but the vectors have 3"),

@@ -121,5 +121,6 @@ def test_valid_reads_a_pipe_once_and_agrees_with_eval(wordkiln, corpus, tmp_path
     assert [record["epoch"] for record in history] == [1, 2]
     last = {score["metric"]: score["value"] for score in history[-1]["validation"]}
     assert last["spearman"] > 0.8 and last["hit_rate"] > 0.5
-    assert last["pearson"] == wordkiln.json("eval", "m.wk", "-", "--json", stdin=pairs)[0]["pearson"]
+    assert last["pearson"] == \
+        wordkiln.json("eval", "m.wk", "-", "--json", stdin=pairs)[0]["pearson"]
     assert "held.txt hit_rate" in wordkiln("info", "m.wk").stdout
