@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
@@ -39,7 +40,7 @@ std::string abbreviated(double amount) {
 }
 
 std::string clock_time(double seconds) {
-  const auto whole = static_cast<uint64_t>(std::min(seconds, 1e9) + 0.5);
+  const auto whole = static_cast<uint64_t>(std::llround(std::min(seconds, 1e9)));
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }

@@ -9,6 +9,11 @@
 #include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {
+namespace {
+
+bool is_stream_input(const std::string& path) { return !is_directory(path) && is_stream(path); }
+
+}  // namespace
 
 void TrainingArguments::declare(Arguments& arguments) {
   arguments.positional("CONFIG", config, "A YAML file of options. Flags override it.").required =
@@ -39,8 +44,17 @@ void TrainingArguments::check_files(const Options& options) const {
   std::vector<std::string> sources = options.input;
   sources.insert(sources.end(), options.valid.begin(), options.valid.end());
   expand_inputs(sources);
-  if (cluster().size() > 1 && std::find(sources.begin(), sources.end(), "-") != sources.end()) {
-    throw UsageError("only rank 0 gets standard input; under mpirun, give files that all can read");
+  if (cluster().size() > 1 && std::any_of(sources.begin(), sources.end(), is_stream_input)) {
+    throw UsageError("ranks cannot share a pipe; under mpirun, give files that all can read");
+  }
+  for (const std::string& source : options.input) {
+    if (is_directory(source) && is_within(options.output, source)) {
+      throw UsageError("{} would become part of the input folder {}; save it elsewhere",
+                       quote(options.output), quote(source));
+    }
+  }
+  if (is_stream(options.output) && (options.resume || options.checkpoint_every != Interval())) {
+    throw UsageError("a checkpoint is kept beside the output, which must then be a file");
   }
   if (!config.empty()) sources.push_back(config);
   check_output(options.output, sources);

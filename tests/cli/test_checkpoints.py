@@ -98,6 +98,18 @@ def test_resuming_with_other_options_or_data_is_refused(wordkiln, data, corpus, 
     assert (tmp_path / "m.wk.ckpt").read_bytes() == saved
 
 
+def test_early_stopping_cannot_resume_with_other_validation(wordkiln, data, corpus):
+    arguments = training(data, "lm", 1000)
+    stop_at_first_checkpoint(wordkiln, arguments, signal.SIGTERM)
+    assert "`valid`" in wordkiln.error(*arguments, "-o", "m.wk", "--resume", "--valid", corpus)
+
+
+def test_an_output_that_could_not_be_resumed_is_refused(wordkiln, data, corpus):
+    assert "input folder" in wordkiln.error("train", "-i", data, "-o", data / "m.wk", status=2)
+    assert "checkpoint" in wordkiln.error("train", "-i", corpus, "-o", "/dev/null", "--resume",
+                                          status=2)
+
+
 def test_validation_and_checkpoints_change_no_weight(wordkiln, data, tmp_path):
     (tmp_path / "pairs.tsv").write_text("oak\telm\t9\noak\tsun\t1\nsail\tmast\t8\n")
     arguments = (*training(data, "skipgram", 3), "--threads", 1)

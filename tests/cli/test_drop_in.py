@@ -38,12 +38,22 @@ def precision(wordkiln, model, test):
 
 @pytest.mark.parametrize("arguments", [
     "test c.bin test.txt", "test c.bin test.txt 3", "test c.bin test.txt -1 0.1",
-    "test-label c.bin test.txt 2 0.3", "predict c.bin test.txt 2", "dump c.bin args",
+    "predict c.bin test.txt 2", "dump c.bin args",
     "dump v.bin args", "dump c.bin dict", "dump c.bin output", "print-ngrams v.bin oak",
     "print-ngrams v.bin naïve"])
 def test_output_is_fasttexts(folder, arguments):
     ours, theirs = both(folder, *arguments.split())
     assert ours == theirs and ours
+
+
+def test_scores_by_label_have_fasttexts_precision_and_a_true_f1(folder):
+    # fastText 0.9.2 loses each label's recall here, and so prints an F1 of up to 2.
+    ours, theirs = ([line.split() for line in text.splitlines()]
+                    for text in both(folder, "test-label", "c.bin", "test.txt", 2, 0.3))
+    assert len(ours) > 3 and ours[-3:] == theirs[-3:]
+    assert [(row[5], row[9]) for row in ours[:-3]] == [(row[5], row[9]) for row in theirs[:-3]]
+    for f1, precision, recall in (map(float, row[2::3]) for row in ours[:-3]):
+        assert f1 == pytest.approx(2 * precision * recall / (precision + recall), abs=1e-5)
 
 
 @pytest.mark.parametrize("ending", ["oak", "oak </s> sail\n", "oak </s>\n", "oak </s>", "a\rb\0c\n",

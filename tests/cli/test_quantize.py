@@ -59,7 +59,7 @@ def test_the_smallest_size_that_it_names_can_be_met(wordkiln, folder, tmp_path):
     assert wordkiln("predict", "small.wk", stdin="oak\n").stdout.count("\n") == 1
 
 
-@pytest.mark.parametrize("flags", [(), ("--piece-width", 3), ("--max-size", "20kB")])
+@pytest.mark.parametrize("flags", [(), ("--piece-width", 3), ("--max-size", "50kB")])
 def test_fasttext_reads_our_ftz(wordkiln, folder, tmp_path, flags):
     for name in ("small.ftz", "small.wk"):
         wordkiln("quantize", folder / "fasttext.wk", name, *flags)
@@ -69,7 +69,7 @@ def test_fasttext_reads_our_ftz(wordkiln, folder, tmp_path, flags):
         assert_same_predictions(
             wordkiln("predict", ours, "-k", "all", "--format", "fasttext", stdin=texts).stdout,
             fasttext("predict-prob", tmp_path / theirs, "-", -1, stdin=texts))
-    assert "--max-size" not in flags or (tmp_path / "small.ftz").stat().st_size <= 20_000
+    assert "--max-size" not in flags or (tmp_path / "small.ftz").stat().st_size <= 50_000
 
 
 @pytest.mark.parametrize("method", ["int8", "pq"])

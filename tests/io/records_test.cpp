@@ -181,9 +181,9 @@ TEST_CASE("malformed JSON is an error with its line, or a counted skip") {
         R"({"text":"a","x":[{"y":tru}]})", R"({"label":"b"})", R"({"text":"a","label":{"b":1}})",
         R"({"text":[["a"]]})", R"({"text":"a\x"})", R"({"text":"a",})", "text"}) {
     CAPTURE(line);
-    CHECK_MENTIONS(read({"a.jsonl", good + line + "\n" + good}), "a.jsonl:2: ");
-    CHECK_MENTIONS(read({"a.jsonl", good + line + "\n" + good, kSkip}),
-                   "<b>a|<b>a|a.jsonl: skipped 1");
+    const std::string text = fmt::format("{0}{1}\n{0}", good, line);
+    CHECK_MENTIONS(read({"a.jsonl", text}), "a.jsonl:2: ");
+    CHECK_MENTIONS(read({"a.jsonl", text, kSkip}), "<b>a|<b>a|a.jsonl: skipped 1");
   }
 }
 

@@ -78,7 +78,9 @@ std::vector<size_t> numbers_of(simdjson::dom::array array) {
 struct Extent {
   size_t begin;
   size_t end;
-  auto operator<=>(const Extent&) const = default;
+  bool operator<(const Extent& other) const {
+    return std::pair(begin, end) < std::pair(other.begin, other.end);
+  }
 };
 
 std::pair<Tensor, Extent> describe_tensor(std::string_view name, simdjson::dom::element entry) {

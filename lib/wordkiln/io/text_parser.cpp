@@ -38,11 +38,11 @@ class TextParser final : public RecordParser {
 
   void separate_labels(std::string_view line, Record& record) const {
     size_t copied = 0;
-    for (size_t at = line.find(kLabelPrefix); at != std::string_view::npos;
-         at = line.find(kLabelPrefix, std::max(copied, at + 1))) {
+    for (size_t at = line.find(prefix_); at != std::string_view::npos;
+         at = line.find(prefix_, std::max(copied, at + 1))) {
       if (!starts_word(line, at)) continue;
       record.text += line.substr(copied, at - copied);
-      const size_t begin = at + kLabelPrefix.size();
+      const size_t begin = at + prefix_.size();
       for (copied = begin; copied < line.size() && space_at(line, copied) == 0;) ++copied;
       if (reading_ == Reading::labelled && copied > begin) {
         record.labels.emplace_back(line.substr(begin, copied - begin));

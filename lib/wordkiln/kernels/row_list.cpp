@@ -89,10 +89,12 @@ void to_dense(const RowList<T>& list, MatrixView<T> dense) {
   add_rows(list.rows(), list.ids, dense);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define WORDKILN_INSTANTIATE(T)                                 \
   template RowList<T> merge(std::span<const RowList<T>>);       \
   template void add_to_dense(const RowList<T>&, MatrixView<T>); \
   template void to_dense(const RowList<T>&, MatrixView<T>);
+// NOLINTEND(bugprone-macro-parentheses)
 WORDKILN_INSTANTIATE(float)
 WORDKILN_INSTANTIATE(double)
 WORDKILN_INSTANTIATE(BFloat16)

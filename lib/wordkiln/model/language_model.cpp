@@ -6,6 +6,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/kernels/checks.h"
 #include "wordkiln/kernels/scalar.h"
+#include "wordkiln/model/weight_table.h"
 #include "wordkiln/text/corpus.h"
 
 namespace wordkiln {
@@ -20,8 +21,9 @@ uint32_t special_word(const Vocabulary& words, std::string_view word) {
   return id;
 }
 
-MatrixView<const float> table_of(const Model& model, const char* name, size_t rows, size_t cols) {
-  const MatrixView<const float> table = model.tensor(name).matrix<float>();
+MatrixView<const float> table_of(const Model& model, const char* name, size_t rows, size_t cols,
+                                 std::vector<Tensor>& held) {
+  const auto table = held.emplace_back(WeightTable(model, name).dense()).matrix<float>();
   check_shape(fmt::format("the model's tensor '{}'", name), table, rows, cols);
   return table;
 }
@@ -45,10 +47,10 @@ LanguageModel::LanguageModel(const Model& model)
   if (shape.window == kWholeRecord || shape.dim == 0 || shape.hidden == 0) {
     throw Error("the model's window, dim or hidden is not a size; train it again");
   }
-  input = table_of(model, kInputTable, words.size(), shape.dim);
-  layer = table_of(model, kLayerTable, shape.hidden, shape.features());
-  projection = table_of(model, kProjectionTable, shape.hidden, shape.dim);
-  output = table_of(model, kOutputTable, tree ? tree->nodes() : words.size(), shape.dim);
+  input = table_of(model, kInputTable, words.size(), shape.dim, tables);
+  layer = table_of(model, kLayerTable, shape.hidden, shape.features(), tables);
+  projection = table_of(model, kProjectionTable, shape.hidden, shape.dim, tables);
+  output = table_of(model, kOutputTable, tree ? tree->nodes() : words.size(), shape.dim, tables);
 }
 
 MatrixView<const float> WordScorer::encode(std::span<const uint32_t> ids, size_t first,

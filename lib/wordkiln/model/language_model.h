@@ -40,6 +40,7 @@ struct LanguageModel {
   uint32_t unknown_word;
   uint32_t end_word;
   ContextShape shape;
+  std::vector<Tensor> tables;  // hold the four below, which are copies if they were quantised
   MatrixView<const float> input;
   MatrixView<const float> layer;
   MatrixView<const float> projection;

@@ -16,6 +16,7 @@
 #include "wordkiln/model/classifier_weights.h"
 #include "wordkiln/tasks/classifier_start.h"
 #include "wordkiln/tasks/tables.h"
+#include "wordkiln/train/cluster.h"
 #include "wordkiln/train/trainer.h"
 
 namespace wordkiln {
@@ -55,7 +56,7 @@ class Run {
         visits_(visits),
         options_(options),
         progress_(progress),
-        threads_(thread_count(options.threads)),
+        threads_(cluster().thread_count(options.threads)),
         model_(data.blank),
         encoding_{data.examples.get(), data.space.get(),
                   options.head == HeadKind::linear ? 1 : kLowRankBlock, options.dropout,

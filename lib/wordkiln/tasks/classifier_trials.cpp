@@ -11,6 +11,7 @@
 #include "wordkiln/model/label_scorer.h"
 #include "wordkiln/tasks/classifier_recipes.h"
 #include "wordkiln/tasks/classifier_run.h"
+#include "wordkiln/train/cluster.h"
 
 namespace wordkiln {
 namespace {
@@ -118,7 +119,7 @@ class Trials {
       : data_(data),
         weights_(weights),
         progress_(progress),
-        threads_(thread_count(options.threads)) {
+        threads_(cluster().thread_count(options.threads)) {
     const size_t stride =
         std::max(kFolds, std::min(data.examples->size(), kMostTrialExamples) / kMostHeldOut);
     while (splits_.size() < kFolds && held_out_ < kEnoughHeldOut) {

@@ -5,9 +5,11 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/encoders/window_encoders.h"
+#include "wordkiln/losses/branches.h"
 #include "wordkiln/losses/hsigmoid.h"
 #include "wordkiln/losses/negative_sampling.h"
 #include "wordkiln/losses/sampled_softmax.h"
+#include "wordkiln/model/language_model.h"
 #include "wordkiln/tasks/block_shape.h"
 #include "wordkiln/tasks/embedding_tables.h"
 #include "wordkiln/tasks/tables.h"
@@ -27,12 +29,15 @@ struct LossChoice {
   std::function<std::unique_ptr<Loss>(RowAccess& output)> make;
 };
 
-LossChoice choose_loss(const TextData& data, const Options& options, size_t samples,
-                       Progress& progress) {
+LossChoice choose_loss(const TextData& data, Model& model, size_t samples, Progress& progress) {
+  const Options& options = model.options;
   const auto counts = data.text.words.counts();
   const auto classes = static_cast<double>(counts.size());
   if (options.loss == LossKind::hsigmoid) {
     const auto tree = std::make_shared<const ClassTree>(choose_tree(data, options, progress));
+    if (options.tree == "learned" || names_tree_file(options)) {
+      model.tensors[kTreeTensor] = Tensor::of(Branches(*tree).children());  // for resuming
+    }
     return {tree->nodes, std::log(classes),
             [tree](RowAccess& nodes) { return make_hsigmoid(nodes, *tree); }};
   }
@@ -93,7 +98,7 @@ Model train_embedding(const TextData& data, const Options& asked, Progress& prog
   WindowEncoding encoding = choose_windows(text, options, progress);
   const BlockShape shape = safe_block_shape(options, counts, encoding.windows.keep);
   encoding.limits = shape.limits;
-  const LossChoice loss = choose_loss(data, options, shape.samples, progress);
+  const LossChoice loss = choose_loss(data, model, shape.samples, progress);
 
   SubwordRows subwords;
   if (options.char_ngrams.max > 0) {

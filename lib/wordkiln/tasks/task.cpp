@@ -41,8 +41,10 @@ Options default_options(ModelKind kind) {
 }
 
 Trainer prepare_training(const Options& options, Progress& progress) {
-  // Before the data is read, which can take long.
-  if (const auto checkpoint = find_checkpoint(options)) require_same_options(*checkpoint, options);
+  // Before the data is read, which can take long; but `init` may still supply some options.
+  if (const auto checkpoint = find_checkpoint(options); checkpoint && options.init.empty()) {
+    require_same_options(*checkpoint, options);
+  }
   if (is_fasttext_classifier(options)) return prepare_fasttext_classifier(options, progress);
   return task_for(options.model).prepare(options, progress);
 }

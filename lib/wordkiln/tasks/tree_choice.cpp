@@ -9,6 +9,7 @@
 #include "wordkiln/tasks/embedding.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/train/cluster.h"
+#include "wordkiln/train/resume.h"
 
 namespace wordkiln {
 namespace {
@@ -72,6 +73,11 @@ ClassTree learn_tree(const TextData& data, const Options& options, Progress& pro
 // Ranks hold different parts of the corpus, so the first learns the tree for all.
 ClassTree learn_shared_tree(const TextData& data, const Options& options, Progress& progress) {
   std::vector<uint32_t> children(2 * (data.text.words.size() - 1));
+  // Another number of ranks would learn another tree, under which the saved rows mean nothing.
+  if (const auto checkpoint = find_checkpoint(options)) {
+    const auto saved = checkpoint->tensor(kTreeTensor).list<uint32_t>();
+    if (saved.size() == children.size()) return Branches({saved.begin(), saved.end()}).paths();
+  }
   std::string bytes;
   if (cluster().rank() == 0) {
     children = Branches(learn_tree(data, options, progress)).children();

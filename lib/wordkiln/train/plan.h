@@ -47,8 +47,8 @@ struct Plan {
 
   // Optional. Scores the model as it stands after an epoch.
   std::function<std::vector<Score>(const Model&)> validate;
-  // If not 0, the first score is a cost: training stops after this many epochs without a new
-  // lowest, and the model keeps the weights of its best epoch.
+  // If not 0, and validation gives a perplexity: training stops after this many epochs without a
+  // new lowest, and the model keeps the weights of its best epoch.
   size_t patience = 0;
 };
 

@@ -7,6 +7,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/checkpoint.h"
 #include "wordkiln/formats/model_file.h"
+#include "wordkiln/model/language_model.h"
 #include "wordkiln/train/monitor.h"
 #include "wordkiln/train/resume.h"
 #include "wordkiln/train/runner.h"
@@ -22,6 +23,26 @@ bool same_entries(const Vocabulary& first, const Vocabulary& second) {
   bool same = first.size() == second.size();
   for (size_t id = 0; same && id < first.size(); ++id) same = first[id] == second[id];
   return same;
+}
+
+bool same_tree(const Model& checkpoint, const Model& model) {
+  if (!model.tensors.contains(kTreeTensor)) return true;
+  const auto then = checkpoint.tensor(kTreeTensor).list<uint32_t>();
+  const auto now = model.tensor(kTreeTensor).list<uint32_t>();
+  return std::equal(then.begin(), then.end(), now.begin(), now.end());
+}
+
+std::vector<std::string> file_names(std::vector<std::string> paths) {
+  for (std::string& path : paths) path.erase(0, path.rfind('/') + 1);
+  return paths;
+}
+
+// The first perplexity among an epoch's scores, which is the one cost; NaN if there is none.
+double cost_of(const EpochRecord& record) {
+  for (const Score& score : record.validation) {
+    if (score.metric == "perplexity") return score.value;
+  }
+  return NAN;
 }
 
 class Run {
@@ -67,16 +88,21 @@ class Run {
         options_.deterministic ? make_deterministic_runner : make_lock_free_runner;
     if (ranks_.size() == 1) return make_local(setup);
 
-    const std::string start =
-        fmt::format("{} {} {}", plan_.input_hash, state_.step, state_.total_steps);
+    std::string start = fmt::format("{} {} {} {}", plan_.input_hash, state_.step,
+                                    state_.total_steps, static_cast<int>(options_.loss));
+    for (const Table& table : plan_.tables) {
+      start += fmt::format(" {}x{}", table.weights.rows(), table.weights.cols());
+    }
     if (ranks_.gather(start) != std::vector(ranks_.size(), start)) {
-      throw Error("the ranks see different input or checkpoints; all must read the same files");
+      throw Error(
+          "the ranks differ in their input, checkpoint or model; all must read the same files, on "
+          "the same kind of CPU");
     }
     return make_cluster_runner(setup, make_local, ranks_);
   }
 
   bool is_trial() const { return options_.output.empty(); }
-  bool stops_early() const { return plan_.patience > 0 && plan_.validate; }
+  bool stops_early() const { return plan_.patience > 0 && best_epoch() > 0; }
   bool is_finished() const {
     return state_.epoch >= options_.epochs ||
            (stops_early() && state_.epoch >= best_epoch() + plan_.patience);
@@ -87,8 +113,8 @@ class Run {
     size_t best = 0;
     double lowest = INFINITY;
     for (const EpochRecord& record : model_.history) {
-      if (record.validation.empty() || !(record.validation.front().value < lowest)) continue;
-      lowest = record.validation.front().value;
+      if (!(cost_of(record) < lowest)) continue;
+      lowest = cost_of(record);
       best = record.epoch;
     }
     return best;
@@ -203,6 +229,11 @@ class Run {
                      state.chunks_done < plan_.chunk_steps.size(),
                  "the input data");
     require_same(same_entries(checkpoint.words, model_.words), "the vocabulary");
+    require_same(same_tree(checkpoint, model_), "the tree");
+    // The best epoch so far was judged on those files.
+    require_same(
+        plan_.patience == 0 || file_names(checkpoint.options.valid) == file_names(options_.valid),
+        "`valid`");
     for (size_t t = 0; t < tables_.size(); ++t) {
       const Table& table = plan_.tables[t];
       const Tensor& saved = checkpoint.tensor(table.name);
