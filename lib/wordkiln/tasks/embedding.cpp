@@ -56,7 +56,7 @@ LossChoice choose_loss(const TextData& data, Model& model, size_t samples, Progr
 
 double usual_rate(const Options& options) {
   if (options.model == ModelKind::cbow) return 0.06;
-  return options.loss == LossKind::hsigmoid ? 0.02 : 0.04;
+  return options.loss == LossKind::hsigmoid ? 0.025 : 0.04;
 }
 
 WindowEncoding choose_windows(const CountedCorpus& text, const Options& options,
