@@ -1,4 +1,5 @@
-# Better word vectors than the defaults give, for a few times their cost.
+# CBOW with position weights and subwords: a starting point for `tune`. It is many times slower
+# than the defaults, and its accuracy has not been measured.
 #   wordkiln train configs/best-vectors.yaml -i corpus.txt -o words.wk
 model: cbow
 position_weights: true  # learns what each place in the window means
