@@ -1,14 +1,13 @@
 """Word vectors: speed and quality beside gensim, and how they hold up under load."""
 
 import json
-import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from .harness import ROOT, Bench, Benchmark, Run, Table, Unavailable, Word
+from .harness import ROOT, Bench, Benchmark, Run, Table, Word
 from .harness import require_module, run, run_module
 from .word_data import SCORE_COLUMNS, corpus, scores
 
@@ -127,39 +126,6 @@ def deterministic(bench: Bench) -> Table:
     })
 
 
-def mpi(bench: Bench) -> Table:
-    if not shutil.which("mpirun"):
-        raise Unavailable("mpirun is not installed")
-    table = Table(f"Skip-gram on {corpus(bench).stem}, in ranks of one thread on this machine",
-                  ["Ranks", "Seconds", "Speed-up", *SCORE_COLUMNS])
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    seconds = []
-    for ranks in (1, 2, 4):
-        launcher: list[Word] = ["mpirun", *as_root, "--oversubscribe", "-np", ranks]
-        result, model = train(bench, Settings(), "--threads", 1, launcher=launcher)
-        seconds.append(result.seconds)
-        table.add(ranks, f"{result.seconds:.1f}", f"{seconds[0] / result.seconds:.2f}",
-                  *scores(bench, model))
-    return table
-
-
-def neighbors(bench: Bench) -> Table:
-    require_module("gensim")
-    k = 50
-    _, model = train(bench, Settings())
-    vectors, printed = bench.work / "vectors.bin", bench.work / "neighbors.tsv"
-    bench.wordkiln("export", model, vectors, "--format", "word2vec")
-    ours = bench.wordkiln("neighbors", model, "--all", "-k", k, "--threads", bench.threads,
-                          stdout=printed)
-    theirs = run_module("gensim_neighbors", vectors, k, stdout=printed)
-    table = Table(f"The {k} nearest neighbours of every word of {corpus(bench).stem}",
-                  ["Program", "Seconds", "Times wordkiln's", "Peak MB"])
-    for name, result in (("wordkiln", ours), ("gensim's `most_similar`", theirs)):
-        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / ours.seconds:.1f}",
-                  f"{result.peak_mb:.0f}")
-    return table
-
-
 def large(bench: Bench) -> Table:
     copies = 10
     repeated = bench.work / "repeated.txt"
@@ -189,6 +155,4 @@ BENCHMARKS: dict[str, Benchmark] = {
     "stability": stability,
     "large": large,
     "deterministic": deterministic,
-    "mpi": mpi,
-    "neighbors": neighbors,
 }

@@ -8,11 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classifiers, embeddings, fasttext, next_words, tuning
+from . import classifiers, embeddings, fasttext, next_words, queries, ranks, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **ranks.BENCHMARKS,
+    **queries.BENCHMARKS,
     **fasttext.BENCHMARKS,
     **classifiers.BENCHMARKS,
     **tuning.BENCHMARKS,
