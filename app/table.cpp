@@ -4,7 +4,7 @@
 
 #include "app/output.h"
 #include "wordkiln/base/error.h"
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln::app {
 namespace {

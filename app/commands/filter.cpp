@@ -2,8 +2,8 @@
 
 #include "app/command.h"
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "wordkiln/base/random.h"
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/optim/shared_rows.h"
 
 namespace wordkiln {

@@ -2,9 +2,9 @@
 #include <array>
 #include <optional>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/model/neighbors.h"
 
 namespace wordkiln {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {

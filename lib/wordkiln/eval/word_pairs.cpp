@@ -3,9 +3,9 @@
 #include <numeric>
 #include <optional>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/model/word_vectors.h"
 
 namespace wordkiln {

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/io/output_file.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/text/subwords.h"
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/line_reader.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/losses/branches.h"
 
 namespace wordkiln {

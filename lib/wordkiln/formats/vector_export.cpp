@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/io/escape.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/kernels/blas.h"
 #include "wordkiln/text/tokenizer.h"
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/limits.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

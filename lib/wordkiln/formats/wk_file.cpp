@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/io/output_file.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/options/config.h"
 
 namespace wordkiln {

@@ -1,10 +1,10 @@
 #include "wordkiln/io/annotator.h"
 
 #include "wordkiln/base/json.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/escape.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 

@@ -5,10 +5,10 @@
 #include <set>
 #include <tuple>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_layout.h"
 #include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -1,7 +1,7 @@
 #include "wordkiln/io/csv_row.h"
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/limits.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

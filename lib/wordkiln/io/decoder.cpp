@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_layout.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

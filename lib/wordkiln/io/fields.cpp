@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/limits.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/json_object.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

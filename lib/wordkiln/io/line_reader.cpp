@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/decoder.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -11,8 +11,8 @@
 #include <random>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln {
 

@@ -1,8 +1,8 @@
 #include <cfloat>
 #include <optional>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/record_parser.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

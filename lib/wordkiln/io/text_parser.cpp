@@ -1,6 +1,6 @@
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/record_parser.h"
 #include "wordkiln/io/spaces.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/base/threads.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/text/phrases.h"
 #include "wordkiln/text/tokenizer.h"

@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/eval/classification.h"
 #include "wordkiln/io/record_reader.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/model/calibration.h"
 

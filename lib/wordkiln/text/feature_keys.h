@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "wordkiln/base/random.h"
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/options/options.h"
 
 namespace wordkiln {

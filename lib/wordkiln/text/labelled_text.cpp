@@ -9,8 +9,8 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/memory.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/record_reader.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/text/tokenizer.h"
 

@@ -1,6 +1,6 @@
 #include "wordkiln/text/phrases.h"
 
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln {
 

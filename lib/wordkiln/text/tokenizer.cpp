@@ -7,8 +7,8 @@
 #include <bit>
 #include <cstring>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/spaces.h"
-#include "wordkiln/io/strings.h"
 
 namespace wordkiln {
 namespace {

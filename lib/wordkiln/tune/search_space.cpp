@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/io/strings.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/options/config.h"
 #include "wordkiln/options/option_list.h"
 #include "wordkiln/tasks/task.h"

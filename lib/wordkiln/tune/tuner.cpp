@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/io/strings.h"
 #include "wordkiln/options/config.h"
 #include "wordkiln/tune/holdout.h"
 #include "wordkiln/tune/objective.h"
