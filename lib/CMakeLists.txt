@@ -7,6 +7,7 @@ find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(openblas REQUIRED openblas)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -23,7 +24,8 @@ target_compile_definitions(wordkiln PUBLIC WORDKILN_VERSION="${PROJECT_VERSION}"
 target_link_libraries(wordkiln
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Eigen3::Eigen hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json
-          simdjson::simdjson yaml-cpp PkgConfig::utf8proc PkgConfig::xxhash ${CMAKE_DL_LIBS})
+          simdjson::simdjson yaml-cpp ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::xxhash
+          ${CMAKE_DL_LIBS})
 # OpenBLAS is loaded when first needed, not linked: see kernels/blas.cpp.
 set_source_files_properties(wordkiln/kernels/blas.cpp
   PROPERTIES INCLUDE_DIRECTORIES "${openblas_INCLUDE_DIRS}")

@@ -141,6 +141,27 @@ TEST_CASE("compressed files read as plain ones, and a cut one is an error") {
   }
 }
 
+TEST_CASE("a changed byte in a compressed file never changes its text unnoticed") {
+  const std::string text = "oak elm ash birch\n";
+  // libarchive writes zstd without its optional checksum.
+  for (const Compression compression : {Compression::gzip, Compression::xz, Compression::bzip2}) {
+    const std::string member = compress(text, compression);
+    for (size_t at = 10; at < member.size(); ++at) {
+      CAPTURE(static_cast<int>(compression));
+      CAPTURE(at);
+      std::string changed = member;
+      changed[at] ^= 4;
+      Strings lines;
+      try {
+        lines = lines_of(changed);
+      } catch (const Error&) {
+        continue;
+      }
+      CHECK(lines == lines_of(text));
+    }
+  }
+}
+
 TEST_CASE("a pipe that is held open delivers each line as it arrives") {
   Pipe pipe;
   Progress silent;

@@ -1,14 +1,12 @@
 #include "wordkiln/io/byte_stream.h"
 
-#include <archive.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/io/decompressor.h"
 #include "wordkiln/io/paths.h"
 
 namespace wordkiln {
@@ -17,7 +15,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr size_t kLongestMagic = 10;
-constexpr size_t kBlockBytes = size_t{1} << 17;
 
 }  // namespace
 
@@ -43,17 +40,11 @@ class ByteStream::Source {
       : file_(std::move(file)), name_(std::move(name)), regular_(file_.is_regular()) {
     read_head();
     compression_ = compression_of(head_);
-    if (compression_ != Compression::none) open_archive();
+    read_ = decompressed([this](std::span<char> buffer) { return read_file(buffer); }, compression_,
+                         name_);
   }
 
-  size_t read(std::span<char> buffer) {
-    if (compression_ == Compression::none) return checked(read_file(buffer));
-    if (!archive_) return 0;
-    const la_ssize_t size = archive_read_data(archive_.get(), buffer.data(), buffer.size());
-    if (size < 0) throw damaged();
-    if (size == 0) close_archive();
-    return size;
-  }
+  size_t read(std::span<char> buffer) { return read_(buffer); }
 
   bool would_block() const {
     if (regular_ || at_end_ || !head_.empty()) return false;
@@ -69,76 +60,32 @@ class ByteStream::Source {
     std::string head;
     while (head.size() < kLongestMagic && head.find_first_of("\r\n") == std::string::npos) {
       char bytes[kLongestMagic];
-      const size_t size = checked(read_file({bytes, kLongestMagic - head.size()}));
+      const size_t size = read_file({bytes, kLongestMagic - head.size()});
       if (size == 0) break;
       head.append(bytes, size);
     }
     head_ = head;
   }
 
-  // Returns -1 and sets errno on failure, since libarchive calls it too.
-  ssize_t read_file(std::span<char> buffer) {
+  size_t read_file(std::span<char> buffer) {
     if (!head_.empty()) {
       const size_t size = head_.copy(buffer.data(), buffer.size());
       head_.erase(0, size);
-      return static_cast<ssize_t>(size);
+      return size;
     }
     while (!at_end_) {
       const ssize_t size = ::read(file_.number(), buffer.data(), buffer.size());
-      if (size > 0) position_ += size;
-      at_end_ = size == 0;
-      if (size >= 0 || (errno != EINTR && errno != EAGAIN)) return size;
+      if (size >= 0) {
+        position_ += size;
+        at_end_ = size == 0;
+        return size;
+      }
+      if (errno != EINTR && errno != EAGAIN)
+        throw Error("{}: cannot read: {}", name_, system_message());
       pollfd request{file_.number(), POLLIN, 0};
       poll(&request, 1, -1);
     }
     return 0;
-  }
-
-  size_t checked(ssize_t size) const {
-    if (size < 0) throw Error("{}: cannot read: {}", name_, system_message());
-    return size;
-  }
-
-  static la_ssize_t supply(archive* reader, void* source, const void** block) {
-    auto& self = *static_cast<Source*>(source);
-    *block = self.block_.data();
-    const ssize_t size = self.read_file(self.block_);
-    if (size < 0) archive_set_error(reader, errno, "%s", system_message().c_str());
-    return size;
-  }
-
-  void open_archive() {
-    block_.resize(kBlockBytes);
-    archive_.reset(archive_read_new());
-    archive* reader = archive_.get();
-    archive_read_support_filter_gzip(reader);
-    archive_read_support_filter_zstd(reader);
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_bzip2(reader);
-    archive_read_support_format_raw(reader);
-    archive_read_support_format_empty(reader);
-    if (archive_read_open(reader, this, nullptr, supply, nullptr) != ARCHIVE_OK ||
-        archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
-      throw damaged();
-    }
-    archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(reader, &entry);
-    if (status == ARCHIVE_EOF) return close_archive();
-    if (status != ARCHIVE_OK) throw damaged();
-  }
-
-  // libarchive stops quietly at a later member whose header is cut.
-  void close_archive() {
-    if (static_cast<uint64_t>(archive_filter_bytes(archive_.get(), -1)) < position_) {
-      throw damaged();
-    }
-    archive_.reset();
-  }
-
-  Error damaged() const {
-    const char* detail = archive_error_string(archive_.get());
-    return Error("{}: the compressed data is truncated or damaged ({}); copy the file again", name_,
-                 detail != nullptr ? detail : "incomplete header");
   }
 
   Descriptor file_;
@@ -148,8 +95,7 @@ class ByteStream::Source {
   std::string head_;  // read to tell the compression, and not yet handed on
   uint64_t position_ = 0;
   Compression compression_ = Compression::none;
-  std::vector<char> block_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_{nullptr, archive_read_free};
+  ReadBytes read_;
 };
 
 ByteStream::ByteStream(const std::string& path)
