@@ -1,19 +1,18 @@
 #include "wordkiln/base/error.h"
 
-#include <utf8proc.h>
-
 #include <cerrno>
 #include <system_error>
+
+#include "wordkiln/base/strings.h"
+#include "wordkiln/base/utf8.h"
 
 namespace wordkiln {
 
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(bytes, static_cast<utf8proc_ssize_t>(text.size()), &code);
-    if (length > 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
+    const auto [code, length] = first_code_point(text);
+    if (code >= 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
       result.append(text.substr(0, length));
       text.remove_prefix(length);
       continue;
@@ -29,7 +28,7 @@ std::string printable(std::string_view text) {
         result += "\\r";
         break;
       default:
-        result += fmt::format("\\x{:02X}", bytes[0]);
+        result += fmt::format("\\x{:02X}", static_cast<unsigned char>(text.front()));
     }
     text.remove_prefix(1);
   }
@@ -40,7 +39,7 @@ std::string quote(std::string_view text) {
   constexpr size_t kLongest = 60;
   if (text.size() <= kLongest) return fmt::format("'{}'", printable(text));
   size_t cut = kLongest;
-  while (cut > kLongest - 3 && (text[cut] & 0xC0) == 0x80) --cut;  // not inside a character
+  while (cut > kLongest - 3 && is_utf8_continuation(text[cut])) --cut;
   return fmt::format("'{}...'", printable(text.substr(0, cut)));
 }
 

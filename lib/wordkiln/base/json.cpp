@@ -1,19 +1,18 @@
 #include "wordkiln/base/json.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <cmath>
+
+#include "wordkiln/base/utf8.h"
 
 namespace wordkiln {
 
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                         static_cast<utf8proc_ssize_t>(text.size()), &code);
-    if (length < 0) {
+    const auto [code, length] = first_code_point(text);
+    if (code < 0) {
       out += "\\ufffd";
     } else if (code == '"' || code == '\\') {
       out += '\\';
@@ -26,7 +25,7 @@ void append_json_string(std::string& out, std::string_view text) {
     } else {
       out.append(text.substr(0, length));
     }
-    text.remove_prefix(length < 0 ? 1 : length);
+    text.remove_prefix(length);
   }
   out += '"';
 }

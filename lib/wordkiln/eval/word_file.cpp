@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "wordkiln/base/strings.h"
+#include "wordkiln/base/utf8.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -60,15 +61,13 @@ bool has_content(std::string_view line) {
 std::string fold_case(std::string_view word) {
   std::string folded;
   while (!word.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(word.data()),
-                                         static_cast<utf8proc_ssize_t>(word.size()), &code);
+    const auto [code, length] = first_code_point(word);
     if (length > 1) {
       append_folded(folded, code);
     } else {
       folded += ascii_lower(word.front());
     }
-    word.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
+    word.remove_prefix(length);
   }
   return folded;
 }

@@ -72,8 +72,8 @@ size_t Decoder::read(std::span<char> buffer) {
   }
   char* out = buffer.data();
   size_t room = buffer.size();
-  iconv(converter_.handle(), nullptr, nullptr, &out,
-        &room);                                  // some encodings hold back their last letter
+  // Some encodings hold back their last letter.
+  iconv(converter_.handle(), nullptr, nullptr, &out, &room);
   if (!pending_.empty()) *out++ = kInvalidByte;  // the file ends inside a character
   pending_.clear();
   return out - buffer.data();

@@ -2,43 +2,31 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <optional>
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 
 namespace wordkiln {
 namespace {
 
-template <class T>
-std::optional<T> to_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
 std::optional<uint64_t> to_count(std::string_view text) {
   std::string digits(text);
   std::erase(digits, '_');
-  if (const auto count = to_number<uint64_t>(digits)) return count;
+  if (const auto count = parse_number<uint64_t>(digits)) return count;
   // "10.000" may be ten thousand, so only an exponent makes a real number a count.
   if (digits.find_first_of("eE") == std::string::npos) return std::nullopt;
-  const auto real = to_number<double>(digits);
+  const auto real = parse_number<double>(digits);
   if (!real || *real < 0 || *real > 0x1p53 || *real != std::floor(*real)) return std::nullopt;
   return static_cast<uint64_t>(*real);
 }
 
 std::string folded(std::string_view name) {
-  std::string result(name);
-  for (char& c : result) {
-    if (c == '-') c = '_';
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
+  std::string result = ascii_lower(name);
+  std::replace(result.begin(), result.end(), '-', '_');
   return result;
 }
 
@@ -55,8 +43,8 @@ std::optional<double> to_seconds(std::string_view text) {
       {"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
   constexpr double kLongest = 1e9;
   const auto [digits, unit] = split_unit(text);
-  const auto number = to_number<double>(digits);
-  if (!number || !(*number >= 0)) return std::nullopt;
+  const auto number = parse_number<double>(digits);
+  if (!number || *number < 0) return std::nullopt;
   for (const auto& [name, seconds] : kUnits) {
     if (unit == name && *number * seconds <= kLongest) return *number * seconds;
   }
@@ -92,8 +80,8 @@ uint64_t parse_count(std::string_view text, uint64_t min, uint64_t max) {
 }
 
 double parse_real(std::string_view text, double min, double max) {
-  const auto real = to_number<double>(text);
-  if (real && std::isfinite(*real) && *real >= min && *real <= max) return *real;
+  const auto real = parse_number<double>(text);
+  if (real && *real >= min && *real <= max) return *real;
   throw UsageError("expected a number, {}, but found {}{}", describe_range(min, max), quote(text),
                    text.find(',') == std::string_view::npos ? "" : "; write a decimal point");
 }
@@ -133,7 +121,7 @@ uint64_t parse_size(std::string_view text) {
       {"g", 1e9}, {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
   const auto [digits, unit] = split_unit(text);
   for (const auto& [name, factor] : kUnits) {
-    const double bytes = to_number<double>(digits).value_or(0) * factor;
+    const double bytes = parse_number<double>(digits).value_or(0) * factor;
     if (name == unit && bytes >= 1 && bytes <= 0x1p53) return static_cast<uint64_t>(bytes);
   }
   throw UsageError("expected a size such as 500kB or 2MB, but found {}", quote(text));

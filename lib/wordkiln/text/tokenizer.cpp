@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "wordkiln/base/strings.h"
+#include "wordkiln/base/utf8.h"
 #include "wordkiln/io/spaces.h"
 
 namespace wordkiln {
@@ -15,18 +16,6 @@ namespace {
 
 bool is_ascii(char byte) { return (byte & 0x80) == 0; }
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-
-struct CodePoint {
-  int32_t code;  // negative for a byte that is not UTF-8
-  size_t size;
-};
-
-CodePoint decode(std::string_view text) {
-  int32_t code = 0;
-  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                     static_cast<utf8proc_ssize_t>(text.size()), &code);
-  return size > 0 ? CodePoint{code, static_cast<size_t>(size)} : CodePoint{-1, 1};
-}
 
 // The offset of the first byte from `at` on that is not a visible ASCII character, or of one of
 // the last seven bytes. Taking eight at a time spares most words a mispredicted branch.
@@ -91,7 +80,7 @@ struct Character {
 inline Character character_at(std::string_view text, size_t at) {
   if (at == text.size()) return {Kind::space, 0};
   if (is_ascii(text[at])) return {kAsciiKinds[text[at]], 1};
-  const CodePoint point = decode(text.substr(at));
+  const CodePoint point = first_code_point(text.substr(at));
   return {kind_of(point.code), point.size};
 }
 
