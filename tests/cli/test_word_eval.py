@@ -90,6 +90,15 @@ def test_a_malformed_line_draws_a_warning(wordkiln, score):
     assert "0.9487" in result.stdout and "80.00%" in result.stdout
 
 
+@pytest.mark.parametrize("line, message", [
+    ("a\tb", "skipped a line"), ("a\tb\t7..5", "skipped a line"), ("Total\t\t13", "skipped a line"),
+    ("first,second,rating", "took 'first,second,rating' for a header"),
+])
+def test_a_first_line_that_is_no_pair_is_reported(wordkiln, score, line, message):
+    assert score(f"{line}\n{PAIRS}")["pairs"] == 5
+    assert f"test.txt:1: {message}" in wordkiln("eval", "circle", "test.txt").stderr
+
+
 def test_files_and_flags_that_do_not_suit_the_model_are_refused(wordkiln, score, tmp_path):
     score(PAIRS)
     for text, message in [("", "empty"), ("a b c d e\n", "--task next-item"),

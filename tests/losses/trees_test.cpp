@@ -93,7 +93,8 @@ TEST_CASE("a learned tree stays shallow whatever the vectors and counts") {
 TEST_CASE("a tree file is read as users write it, and fitted to the classes") {
   const Codes names{"oak", ",", "new york"};
   for (const char* text :
-       {"oak 0\n, 10\nnew york 11", "\xEF\xBB\xBFnew york\t11 \r\n\r\n,,10\r\noak;0\r\n"}) {
+       {"oak 0\n, 10\nnew york 11", "\xEF\xBB\xBFnew york\t11 \r\n\r\n,,10\r\noak;0\r\n",
+        "\"oak\",\"0\",,\n,,,\n\",\",10,\nnew york,11,"}) {
     CHECK(read_codes(text, names) == Codes{"0", "10", "11"});
   }
   CHECK(read_codes("a 00\nb 010\nc 011\nd 1", {"c", "a"}) == Codes{"1", "0"});

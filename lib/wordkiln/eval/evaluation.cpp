@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/eval/classification.h"
 #include "wordkiln/eval/perplexity.h"
 #include "wordkiln/eval/word_file.h"
@@ -36,7 +37,7 @@ std::vector<std::string_view> sample_of(LineReader& lines) {
   constexpr size_t kSampleBytes = 64 << 10;
   std::vector<std::string_view> sample;
   for (std::string_view rest = lines.peek(kSampleBytes); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    const std::string_view line = rest.substr(0, find_line_ending(rest));
     if (has_content(line)) sample.push_back(line);
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
   }
@@ -59,7 +60,7 @@ std::string_view detect_task(LineReader& lines, ModelKind kind, const EvalOption
   if (options.text_is_sequences) return "next-item";
   throw Error(
       "{}: neither analogies (': section', then lines of four words) nor word pairs (two words and "
-      "a number); to score sequences, add --task next-item",
+      "a number, and no other column); to score sequences, add --task next-item",
       lines.name());
 }
 

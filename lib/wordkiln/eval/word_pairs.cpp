@@ -20,12 +20,20 @@ struct PairLine {
 std::optional<PairLine> pair_in(std::string_view line) {
   for (const char separator : kCellSeparators) {
     const auto cells = split_cells(line, separator);
-    if (cells.size() != 3) continue;
+    if (cells.size() != 3 || cells[1].empty()) continue;
     std::string number(cells[2]);
     std::replace(number.begin(), number.end(), ',', '.');
     if (const auto rating = parse_number<double>(number)) return {{cells[0], cells[1], *rating}};
   }
   return std::nullopt;
+}
+
+// Three names, the last of which is no attempt at a number.
+bool is_header(std::string_view line) {
+  return std::any_of(kCellSeparators.begin(), kCellSeparators.end(), [&](char separator) {
+    const auto cells = split_cells(line, separator);
+    return cells.size() == 3 && cells[2].find_first_of("0123456789") == std::string::npos;
+  });
 }
 
 // NaN if either list is constant.
@@ -70,7 +78,10 @@ class WordPairs : public TestSet {
       if (const auto pair = pair_in(line)) {
         pairs_.push_back({words_.add(fold_case(pair->first)), words_.add(fold_case(pair->second)),
                           pair->rating});
-      } else if (!pairs_.empty()) {  // before the first pair it is a title or a header
+      } else if (pairs_.empty() && is_header(line)) {
+        progress.note(fmt::format("{}:{}: took {} for a header", lines.name(), lines.line_number(),
+                                  quote(line)));
+      } else {
         skipped.add(lines.line_number());
       }
     }

@@ -6,6 +6,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
+#include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/line_reader.h"
 #include "wordkiln/losses/branches.h"
 
@@ -14,16 +15,24 @@ namespace {
 
 constexpr size_t kLongestPath = 1000;
 constexpr uint32_t kNone = Vocabulary::kAbsent;
+constexpr std::string_view kSeparators = " \t,;";
 
 struct Entry {
-  std::string_view name;
-  std::string_view bits;
+  std::string name;
+  std::string bits;
 };
+
+// A cell of a CSV file, without its quotes.
+std::string unquoted(std::string_view cell) {
+  CsvRow row(kNoDelimiter);
+  return row.start(cell) == CsvRow::State::complete ? row.cells().front() : std::string(cell);
+}
 
 // The path is found from the right, so a class may hold any of the separators, or be one.
 Entry parse_entry(std::string_view line, const LineReader& lines) {
-  const size_t separator = line.find_last_of(" \t,;");
-  Entry entry{trim(line.substr(0, separator)), line.substr(separator + 1)};
+  const size_t separator = line.find_last_of(kSeparators);
+  Entry entry{std::string(trim(line.substr(0, separator))), unquoted(line.substr(separator + 1))};
+  if (line.find_last_of(",;") == separator) entry.name = unquoted(entry.name);
   if (separator == std::string_view::npos || entry.name.empty() || entry.bits.empty() ||
       entry.bits.find_first_not_of("01") != std::string_view::npos) {
     throw lines.error(fmt::format(
@@ -143,6 +152,7 @@ TreeFile::TreeFile(const std::string& path, const InputOptions& options, Progres
   Paths paths(lines);
   std::vector<uint64_t> first_lines;
   for (std::string_view line; lines.next(line);) {
+    line = line.substr(0, line.find_last_not_of(kSeparators) + 1);  // without empty cells
     if (trim(line).empty()) continue;
     const Entry entry = parse_entry(trim(line), lines);
     if (const uint32_t id = names_.add(entry.name); id < first_lines.size()) {
