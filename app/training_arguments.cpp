@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
+#include "wordkiln/options/values.h"
 #include "wordkiln/tasks/task.h"
 #include "wordkiln/train/cluster.h"
 
@@ -25,12 +26,10 @@ Options TrainingArguments::resolve() const {
   Settings settings = config.empty() ? Settings() : read_config(config);
   settings.insert(settings.end(), flags.begin(), flags.end());
   Options options = resolve_options(settings, default_options);
-  const bool sets_dim = std::any_of(settings.begin(), settings.end(),
-                                    [](const Setting& setting) { return setting.key == "dim"; });
-  // A dim that is `auto` is left to the task.
-  if (!options.init.empty() && !sets_dim && options.dim != kAuto) {
-    options.dim = load_model(options.init).options.dim;
-  }
+  const auto last_dim = std::find_if(settings.rbegin(), settings.rend(),
+                                     [](const Setting& setting) { return setting.key == "dim"; });
+  const bool sets_dim = last_dim != settings.rend() && !same_name(last_dim->values[0], "auto");
+  if (!options.init.empty() && !sets_dim) options.dim = kAuto;  // the task takes that of `init`
   return options;
 }
 

@@ -6,6 +6,9 @@
 #include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/vector_export.h"
+#include "wordkiln/formats/vector_file.h"
+#include "wordkiln/io/mapped_file.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/model/alignment.h"
 
@@ -30,6 +33,8 @@ class Export final : public Command {
     arguments.text("--align-to", "OLD", align_to_, "Rotate the vectors onto those of this model.");
     arguments.text("--space-as", "TEXT", options_.space_as,
                    "Write this for a space inside a word.");
+    arguments.flag("--no-header", no_header_,
+                   "MODEL is a GloVe file, even if its first line is two integers.");
     arguments.threads(options_.threads);
   }
 
@@ -40,7 +45,7 @@ class Export final : public Command {
     const std::vector<std::string> paths = export_paths(output_, options_.format);
     for (const std::string& path : paths) check_output(path, {&model_path_, 1});
 
-    const Model model = load_model(model_path_);
+    const Model model = open_model();
     const WordVectors vectors = vectors_of(model, model_path_, table());
     const Matrix<float> rotation = align_to_.empty() ? Matrix<float>() : aligned(vectors, progress);
     options_.rotation = rotation.view();
@@ -59,7 +64,7 @@ class Export final : public Command {
           "--space-as");
     }
     check_output(output_, {&model_path_, 1});
-    const Model model = load_model(model_path_);
+    const Model model = open_model();
     try {
       fasttext_file_size(model);
     } catch (const Error& refusal) {
@@ -67,6 +72,12 @@ class Export final : public Command {
     }
     write_fasttext(model, output_);
     progress.note("wrote " + printable(output_));
+  }
+
+  Model open_model() const {
+    if (!no_header_) return load_model(model_path_);
+    const MappedFile file(model_path_);
+    return read_vector_file(file.bytes(), file.name(), FirstLine::record);
   }
 
   VectorTable table() const {
@@ -93,6 +104,7 @@ class Export final : public Command {
   std::string format_;
   std::string table_;
   std::string align_to_;
+  bool no_header_ = false;
   ExportOptions options_;
 };
 

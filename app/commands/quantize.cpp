@@ -6,6 +6,7 @@
 #include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/wk_file.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/options/values.h"
 

@@ -11,6 +11,14 @@
 namespace wordkiln::app {
 namespace {
 
+// A real run leaves this to its task, because `init` may be a pipe.
+Options with_dim_of_init(Options options) {
+  if (options.dim == kAuto && !options.init.empty() && options.model != ModelKind::classifier) {
+    options.dim = load_model(options.init).options.dim;
+  }
+  return options;
+}
+
 class Train final : public Command {
  public:
   void declare(Arguments& arguments) override {
@@ -21,7 +29,7 @@ class Train final : public Command {
   void run(Progress& progress) override {
     const Options options = training_.resolve();
     const bool leads = cluster().rank() == 0;
-    if (dry_run_) return print(leads ? to_config(options) : "");
+    if (dry_run_) return print(leads ? to_config(with_dim_of_init(options)) : "");
     training_.check_files(options);
     const Model model = train_model(options, progress);
     if (!leads) return;

@@ -6,6 +6,7 @@
 #include "app/drop_in/number_text.h"
 #include "app/output.h"
 #include "wordkiln/base/error.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/model/word_classes.h"

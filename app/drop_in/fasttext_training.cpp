@@ -5,6 +5,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/model/fasttext_features.h"

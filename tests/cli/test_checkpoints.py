@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -63,19 +64,45 @@ def test_a_killed_run_resumes_to_the_same_bytes(wordkiln, data, tmp_path, kind):
     assert not (tmp_path / "m.wk.ckpt").exists()
 
 
-def test_repeated_kills_never_leave_a_file_that_does_not_open(wordkiln, data, tmp_path):
+def test_twenty_kills_never_leave_a_file_that_does_not_open(wordkiln, data, tmp_path):
     arguments = (*training(data, "skipgram", 8), "--threads", 1, "--resume")
     wordkiln(*arguments, "-o", "unbroken.wk")
-    stop_at_first_checkpoint(wordkiln, arguments, signal.SIGKILL)
     rng = random.Random(1)
-    for _ in range(10):
+    kills = 0
+    while kills < 20:
+        # At this interval, a run spends much of its time saving.
         with wordkiln.start(*arguments, "-o", "m.wk", "--checkpoint-every", "0.001s") as process:
-            time.sleep(rng.uniform(0.02, 0.1))
+            assert "read" in process.stderr.readline()
+            time.sleep(rng.uniform(0, 0.02))
             process.kill()
-        for path in tmp_path.glob("m.wk*"):
+        assert process.returncode in (0, -signal.SIGKILL)
+        kills += process.returncode != 0
+        for path in tmp_path.iterdir():
             wordkiln("info", path)
     wordkiln(*arguments, "-o", "m.wk")
     assert (tmp_path / "m.wk").read_bytes() == (tmp_path / "unbroken.wk").read_bytes()
+
+
+def test_a_save_that_fails_leaves_the_old_model_and_checkpoint_whole(wordkiln, data, tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    arguments = (*training(data, "skipgram", 2), "-o", "m.wk")
+    old = {"m.wk": "the old model", "m.wk.ckpt": "the old checkpoint"}
+    for name, text in old.items():
+        (tmp_path / name).write_text(text)
+    assert "m.wk: cannot write" in wordkiln.error(*arguments, preexec_fn=limit_files)
+    assert "m.wk.ckpt: cannot write" in wordkiln.error(*arguments, "--checkpoint-every", "1epoch",
+                                                       preexec_fn=limit_files)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
+
+
+def test_a_run_that_would_lose_a_checkpoint_says_so_first(wordkiln, data, tmp_path):
+    arguments = (*training(data, "skipgram", 1), "-o", "m.wk")
+    assert "--resume" not in wordkiln(*arguments).stderr
+    (tmp_path / "m.wk").rename(tmp_path / "m.wk.ckpt")
+    assert "finished model" in wordkiln.error(*arguments, "--resume")
+    assert "add --resume" in wordkiln(*arguments).stderr.splitlines()[0]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

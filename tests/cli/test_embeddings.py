@@ -94,6 +94,11 @@ def test_a_model_too_large_for_the_machine_is_refused(wordkiln, tmp_path):
     message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
                              50_000, "--threads", 1, preexec_fn=lambda: limit_memory(resource))
     assert "8.00 GB" in message and "--dim" in message
+    # The tables alone would fit, but validation copies those that decay.
+    message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
+                             10_000, "--threads", 1, "--l2", 1e-6, "--valid", "-",
+                             stdin="w1 w2 1\n", preexec_fn=lambda: limit_memory(resource))
+    assert "3.20 GB" in message and "`valid`" in message
 
 
 def limit_memory(resource):

@@ -11,7 +11,7 @@ import subprocess
 
 import pytest
 
-from support import topic_lines
+from support import topic_lines, word_vectors
 
 ROWS = [(topic, line + " café") for topic, line in topic_lines(200)]
 TEXT = "".join(line + "\n" for _, line in ROWS)
@@ -75,8 +75,11 @@ def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
     pytest.param(b"ok\ncaf\xe9 ok\n", "in:2: this is not UTF-8", id="latin-1"),
     pytest.param(TEXT.encode("utf-16"), "--encoding UTF-16", id="utf-16"),
     pytest.param(gzip.compress(PLAIN)[:-3], "truncated", id="gzip"),
+    pytest.param(gzip.compress(PLAIN, 0).replace(b"oak", b"yak"), "damaged", id="gzip CRC"),
     pytest.param(zstd(PLAIN)[:-30], "truncated", id="zstd"),
     pytest.param(b"%PDF-1.7\n", "not text", id="pdf"),
+    pytest.param(b"PK\x03\x04\x14\x00", "not text but a workbook", id="workbook"),
+    pytest.param(b"PAR1\x15\x04", "not text but a Parquet file", id="parquet"),
     pytest.param(b"", "empty", id="empty"),
     pytest.param(b"oak elm\n", "read 2 words", id="rare"),
     pytest.param(b"x" * (3 << 20), "limit of 1 MiB", id="token"),
@@ -103,6 +106,26 @@ def test_an_endless_record_is_refused_by_name_under_a_memory_limit(wordkiln, tmp
     message = wordkiln.error("train", "-i", "in.jsonl", "-o", "m.wk", "--threads", 1,
                              preexec_fn=None if sanitized else limit_memory)
     assert "in.jsonl:1: the record is longer than the limit of 128 MiB" in message
+
+
+@pytest.mark.parametrize("piece, pieces", [
+    pytest.param(b"%s %s " % (b"a" * 49, b"b" * 49) * 10_000, 100, id="a line of 100 MB"),
+    pytest.param(b"a b c\n" * 10_000, 100, id="a million short lines"),
+])
+def test_the_end_of_a_large_corpus_is_trained(wordkiln, tmp_path, piece, pieces):
+    (tmp_path / "in").write_bytes(zstd(piece) * pieces + zstd(b"oak elm " * 5))
+    (tmp_path / "start").write_text("oak 1 0\nelm 0 1\n")
+    wordkiln("train", "-i", "in", "-o", "m.wk", "--init", "start", "--epochs", 1)
+    assert wordkiln.json("info", "m.wk", "--json")[0]["tokens"] == pieces * len(piece.split()) + 10
+    assert word_vectors(wordkiln, "m.wk")["elm"][0] != 0
+
+
+@pytest.mark.parametrize("model", ["skipgram", "lm"])
+def test_init_may_be_a_pipe_and_gives_the_dimension(wordkiln, embedding, corpus, model):
+    arguments = ("train", "-i", corpus, "-o", "m.wk", "--model", model, "--epochs", 1, "--init")
+    wordkiln(*arguments, "-", stdin=embedding.read_bytes())
+    assert wordkiln.json("info", "m.wk", "--json")[0]["dim"] == 24
+    assert "\ndim: 24\n" in wordkiln(*arguments, embedding, "--dry-run").stdout
 
 
 def test_skipped_records_are_reported(wordkiln):

@@ -81,7 +81,7 @@ def test_perplexity_is_lowered(wordkiln, corpus):
 
 def test_the_dimension_of_an_initial_model_stays(wordkiln, corpus, embedding):
     log = stop_after(wordkiln, 8, "-i", corpus, "-o", "m.wk", "--init", embedding)
-    assert "hit_rate" in log and not re.search(r"dim \d|failed", log)
+    assert "hit_rate" in log and not re.search(r"dim (?!24\b)\d|failed", log)
     assert yaml.safe_load(wordkiln("info", "m.wk", "--config").stdout)["dim"] == 24
 
 

@@ -61,6 +61,12 @@ def test_a_faulty_file_of_vectors_is_refused(wordkiln, tmp_path, data, message):
     assert message in wordkiln.error("info", saved(tmp_path, data))
 
 
+def test_two_integers_are_a_header_unless_the_user_says_otherwise(wordkiln, tmp_path):
+    model = saved(tmp_path, b"2 1\noak 5\nelm 6\n")
+    assert contents(wordkiln, model) == {"oak": [5], "elm": [6]}
+    assert contents(wordkiln, model, "--no-header") == {"2": [1], "oak": [5], "elm": [6]}
+
+
 def test_a_word_with_spaces_is_read_and_exported_only_where_it_fits(wordkiln, tmp_path):
     model = saved(tmp_path, b"oak 1 2\n. . . 3 4\n")
     assert "'. . .'" in wordkiln.error("export", model, "out", "--format", "word2vec")

@@ -1,6 +1,7 @@
 #include "wordkiln/optim/sparse_sgd.h"
 
 #include <doctest/doctest.h>
+#include <sys/mman.h>
 
 #include "tests/support/arrays.h"
 #include "tests/support/dense_sgd.h"
@@ -118,6 +119,23 @@ TEST_CASE("a stamp never moves back, and steps count past 2^32") {
   }
   CHECK(stamp[0] == kSteps);
   CHECK(weight == doctest::Approx(std::exp(-1)).epsilon(2e-3));  // the mean rate is 0.25
+}
+
+TEST_CASE("the last row of a table of more than 2^32 floats is the one that changes") {
+  constexpr size_t kCols = 1 << 16;
+  constexpr uint32_t kLast[] = {kCols};
+  constexpr size_t kBytes = (kCols + 1) * kCols * sizeof(float);
+  void* untouched = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(untouched != MAP_FAILED);
+  auto* weights = static_cast<float*>(untouched);
+  weights[0] = weights[kCols * kCols] = 1;
+  const Schedule schedule({0.5}, 1, 0);
+  std::vector<uint64_t> stamps(kCols + 1);
+  SparseSgd<float>({weights, kCols + 1, kCols}, stamps, schedule).catch_up(kLast, 1);
+  CHECK(weights[0] == 1);
+  CHECK(weights[kCols * kCols] == 0.5);
+  munmap(untouched, kBytes);
 }
 
 TEST_CASE("the updater refuses wrong arguments before it changes anything") {

@@ -97,6 +97,15 @@ TEST_CASE("words are counted exactly and ordered by count, then by their bytes")
   CHECK(read(stem + "語 " + stem + "本", {.min_count = 1}).words.size() == 2);
 }
 
+TEST_CASE("a word's count goes past 2^32") {
+  WordTally batch;
+  batch.add("oak", UINT32_MAX);
+  WordCounter counter(10, nullptr);
+  counter.add(batch, 0);
+  counter.add(batch, UINT32_MAX);
+  CHECK(counter.words().count_of("oak") == 2 * uint64_t{UINT32_MAX});
+}
+
 TEST_CASE("missing, empty and too rare input are three different errors") {
   Progress silent;
   CHECK_MENTIONS(error_of([&] { read_corpus({.input = {"no-such-file"}}, {}, silent); }),

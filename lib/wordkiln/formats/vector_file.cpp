@@ -235,10 +235,10 @@ bool is_vector_file(std::string_view bytes) {
          lines.trailing_numbers() == lines.fields().size() - 1;
 }
 
-Model read_vector_file(std::string_view bytes, const std::string& name) {
+Model read_vector_file(std::string_view bytes, const std::string& name, FirstLine first) {
   Lines lines(bytes);
   if (!lines.next()) throw Error("{}: the file holds no vectors", name);
-  const auto header = header_in(lines.fields());
+  const auto header = first == FirstLine::record ? std::nullopt : header_in(lines.fields());
   const size_t dim = header ? header->dim : lines.fields().size() - 1;
   if (dim == 0 || dim > kMostDimensions) {
     throw Error("{}:{}: a dimension of {} is outside the limits of 1 to {}", name, lines.number(),

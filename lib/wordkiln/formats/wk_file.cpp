@@ -158,9 +158,7 @@ auto blaming(const MappedFile& file, Read read) {
   }
 }
 
-}  // namespace
-
-Model read_wk(const MappedFile& file) {
+Metadata read_metadata(const MappedFile& file) {
   Metadata metadata = blaming(file, [&] { return read_safetensors_metadata(file.bytes()); });
   if (metadata["format"] != kFormatName && !metadata.contains("format_version")) {
     throw Error("{}: this safetensors file is not a wordkiln model, or is damaged", file.name());
@@ -172,6 +170,17 @@ Model read_wk(const MappedFile& file) {
         "{}: the model has format version {}, newer than this program's {}; upgrade wordkiln",
         file.name(), *version, kWkVersion);
   }
+  return metadata;
+}
+
+}  // namespace
+
+Options read_wk_options(const MappedFile& file) {
+  return from_stored_yaml(read_metadata(file)["options"], file.name());
+}
+
+Model read_wk(const MappedFile& file) {
+  Metadata metadata = read_metadata(file);
   Model model = blaming(file, [&] { return read_contents(file, metadata); });
   model.options = from_stored_yaml(metadata["options"], file.name());
   return model;

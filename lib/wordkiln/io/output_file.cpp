@@ -218,4 +218,13 @@ OutputFile::~OutputFile() = default;
 void OutputFile::write(std::string_view bytes) { sink_->write(bytes); }
 void OutputFile::commit() { sink_->commit(); }
 
+void check_output(const std::string& output, std::span<const std::string> inputs) {
+  if (is_stream(output)) return;  // opening a pipe to try it would end its reader
+  if (is_among_inputs(output, inputs)) {
+    throw UsageError("{}: the output is also an input and would be lost; choose another output",
+                     printable(output));
+  }
+  const OutputFile never_committed(output);
+}
+
 }  // namespace wordkiln

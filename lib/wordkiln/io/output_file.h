@@ -37,4 +37,8 @@ class OutputFile {
   std::unique_ptr<Sink> sink_;
 };
 
+// Call before long work. Throws Error if `output` cannot be written, and UsageError if it is one
+// of `inputs`, which may be files or directories.
+void check_output(const std::string& output, std::span<const std::string> inputs);
+
 }  // namespace wordkiln

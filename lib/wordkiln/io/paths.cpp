@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "wordkiln/io/output_file.h"
-
 namespace wordkiln {
 namespace {
 
@@ -37,20 +35,6 @@ std::optional<struct stat> input_status(const std::string& path) {
   const int failed =
       path == kStandardStream ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
   return failed == 0 ? std::optional(status) : std::nullopt;
-}
-
-void check_not_an_input(const std::string& output, std::span<const std::string> inputs) {
-  const auto target = input_status(output);
-  if (!target) return;
-  for (const std::string& input : inputs) {
-    for (const std::string& file : is_directory(input) ? files_under(input) : std::vector{input}) {
-      const auto source = input_status(file);
-      if (source && source->st_dev == target->st_dev && source->st_ino == target->st_ino) {
-        throw UsageError("{}: the output is also an input and would be lost; choose another output",
-                         printable(output));
-      }
-    }
-  }
 }
 
 }  // namespace
@@ -92,10 +76,17 @@ std::optional<uint64_t> total_size(std::span<const std::string> files) {
   return total;
 }
 
-void check_output(const std::string& output, std::span<const std::string> inputs) {
-  if (is_stream(output)) return;  // opening a pipe to try it would end its reader
-  check_not_an_input(output, inputs);
-  const OutputFile never_committed(output);
+bool is_among_inputs(const std::string& path, std::span<const std::string> inputs) {
+  const auto target = input_status(path);
+  if (!target) return false;
+  for (const std::string& input : inputs) {
+    for (const std::string& file : is_directory(input) ? files_under(input) : std::vector{input}) {
+      const auto source = input_status(file);
+      if (source && source->st_dev == target->st_dev && source->st_ino == target->st_ino)
+        return true;
+    }
+  }
+  return false;
 }
 
 std::string directory_of(const std::string& path) {

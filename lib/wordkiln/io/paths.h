@@ -26,9 +26,8 @@ std::vector<std::string> expand_inputs(std::span<const std::string> inputs);
 // The bytes that `files` take on disk; nothing if one of them is a pipe.
 std::optional<uint64_t> total_size(std::span<const std::string> files);
 
-// Call before long work. Throws Error if `output` cannot be written, and UsageError if it is one
-// of `inputs`, which may be files or directories.
-void check_output(const std::string& output, std::span<const std::string> inputs);
+// Whether `path` is the same file as one of `inputs`, or as one under those that are directories.
+bool is_among_inputs(const std::string& path, std::span<const std::string> inputs);
 
 // The directory that holds `path`.
 std::string directory_of(const std::string& path);

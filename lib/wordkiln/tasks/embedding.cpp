@@ -125,7 +125,7 @@ Trainer prepare_embedding(const Options& options, Progress& progress) {
   const char* end_word = options.compatible == Compatibility::fasttext ? "</s>" : "";
   const auto data = read_text_data(options, {.end_word = end_word}, progress);
   return [data](const Options& chosen, Progress& watcher) {
-    return train_embedding(*data, chosen, watcher);
+    return train_embedding(*data, data->settle(chosen), watcher);
   };
 }
 

@@ -193,7 +193,9 @@ Trainer prepare_lm(const Options& options, Progress& progress) {
   const auto data = read_text_data(
       options, {.unknown_word = std::string(kUnknownWord), .end_word = std::string(kEndWord)},
       progress);
-  return [data](const Options& chosen, Progress& watcher) { return train(*data, chosen, watcher); };
+  return [data](const Options& chosen, Progress& watcher) {
+    return train(*data, data->settle(chosen), watcher);
+  };
 }
 
 }  // namespace wordkiln

@@ -7,6 +7,7 @@
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/model/weight_table.h"
 #include "wordkiln/train/cluster.h"
+#include "wordkiln/train/trainer.h"
 
 namespace wordkiln {
 
@@ -15,13 +16,14 @@ void require_memory_for(size_t rows, size_t cols, const Options& options, std::s
   const bool decays = options.l1 > 0 || options.l2 > 0;
   const size_t row_bytes =
       Matrix<float>::stride_for(cols) * sizeof(float) + (decays ? sizeof(uint64_t) : 0);
-  const double copies = cluster().size() > 1 ? 2 : 1;  // a rank also keeps the rows last agreed on
-  const double needed = copies * static_cast<double>(rows) * static_cast<double>(row_bytes);
+  const size_t copies = table_copies(options);
+  const double needed = static_cast<double>(copies * rows) * static_cast<double>(row_bytes);
   const auto usable = static_cast<double>(usable_memory());
   if (needed <= usable) return;
   throw Error(
-      "the model's {} rows of {} weights need {:.2f} GB of memory, and there is {:.2f} GB; {}",
-      rows, cols, needed / kGigabyte, usable / kGigabyte, cure);
+      "the model's {} rows of {} weights{} need {:.2f} GB of memory, and there is {:.2f} GB; {}",
+      rows, cols, copies > 1 ? fmt::format(", held {} times for `valid` or MPI,", copies) : "",
+      needed / kGigabyte, usable / kGigabyte, cure);
 }
 
 void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream) {

@@ -41,10 +41,7 @@ Options default_options(ModelKind kind) {
 }
 
 Trainer prepare_training(const Options& options, Progress& progress) {
-  // Before the data is read, which can take long; but `init` may still supply some options.
-  if (const auto checkpoint = find_checkpoint(options); checkpoint && options.init.empty()) {
-    require_same_options(*checkpoint, options);
-  }
+  check_before_reading(options, progress);
   if (is_fasttext_classifier(options)) return prepare_fasttext_classifier(options, progress);
   return task_for(options.model).prepare(options, progress);
 }

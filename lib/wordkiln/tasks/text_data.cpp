@@ -1,5 +1,6 @@
 #include "wordkiln/tasks/text_data.h"
 
+#include "wordkiln/io/paths.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/tasks/tree_choice.h"
 
@@ -11,6 +12,10 @@ std::shared_ptr<const TextData> read_text_data(const Options& options, CorpusSet
   data->valid = options.valid;
   data->validate = make_validator(options, progress);
   data->initial = load_initial_model(options);
+  if (data->settle(options).dim == kAuto) {
+    throw Error("{}: this model has no word vectors to start from; leave out --init",
+                input_name(options.init));
+  }
   if (names_tree_file(options)) data->tree_file.emplace(options.tree, options.reading, progress);
   settings.kept_words = data->initial ? &data->initial->words : nullptr;
   settings.share = cluster_share();

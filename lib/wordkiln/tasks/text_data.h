@@ -20,6 +20,11 @@ struct TextData {
   std::vector<std::string> valid;
   Validator validate;
 
+  // `options`, with an open `dim` taken from the initial model.
+  Options settle(Options options) const {
+    if (initial && options.dim == kAuto) options.dim = initial->options.dim;
+    return options;
+  }
   Validator validator_for(const Options& options, Progress& progress) const {
     return options.valid == valid ? validate : make_validator(options, progress);
   }

@@ -3,9 +3,15 @@
 #include <optional>
 #include <string>
 
+#include "wordkiln/base/progress.h"
+#include "wordkiln/formats/checkpoint.h"
 #include "wordkiln/model/model.h"
+#include "wordkiln/train/plan.h"
 
 namespace wordkiln {
+
+// The fact by which a checkpoint knows its input again.
+inline constexpr const char* kInputHashFact = "input_hash";
 
 // Where a run keeps its checkpoint.
 std::string checkpoint_path(const Options& options);
@@ -14,8 +20,13 @@ std::string checkpoint_path(const Options& options);
 // there is no such file. A task that chose options from the data takes them from here again.
 std::optional<Model> find_checkpoint(const Options& options);
 
-// Throws UsageError, naming each difference, unless `options` are those of the checkpoint. An
-// option that is still to be chosen from the data matches any value.
-void require_same_options(const Model& checkpoint, const Options& options);
+// What can be told before the input is read, which may take long. Throws UsageError if the run
+// would resume with other options, and warns if it would replace a checkpoint without resuming.
+void check_before_reading(const Options& options, Progress& progress);
+
+// Detaches the checkpoint's state for the run that trains `model` by `plan`. Throws, naming the
+// difference, if the checkpoint was made with other options or data.
+TrainerState take_state(Model& checkpoint, const Model& model, const Plan& plan,
+                        uint64_t total_steps);
 
 }  // namespace wordkiln

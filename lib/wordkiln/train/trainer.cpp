@@ -7,7 +7,6 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/checkpoint.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/model/language_model.h"
 #include "wordkiln/train/monitor.h"
 #include "wordkiln/train/resume.h"
 #include "wordkiln/train/runner.h"
@@ -15,27 +14,8 @@
 namespace wordkiln {
 namespace {
 
-constexpr const char* kInputHash = "input_hash";
 // Weights can blow up with no NaN in sight; the loss then ends far above where it began.
 constexpr double kDivergedLossRatio = 3;
-
-bool same_entries(const Vocabulary& first, const Vocabulary& second) {
-  bool same = first.size() == second.size();
-  for (size_t id = 0; same && id < first.size(); ++id) same = first[id] == second[id];
-  return same;
-}
-
-bool same_tree(const Model& checkpoint, const Model& model) {
-  if (!model.tensors.contains(kTreeTensor)) return true;
-  const auto then = checkpoint.tensor(kTreeTensor).list<uint32_t>();
-  const auto now = model.tensor(kTreeTensor).list<uint32_t>();
-  return std::equal(then.begin(), then.end(), now.begin(), now.end());
-}
-
-std::vector<std::string> file_names(std::vector<std::string> paths) {
-  for (std::string& path : paths) path.erase(0, path.rfind('/') + 1);
-  return paths;
-}
 
 // The first perplexity among an epoch's scores, which is the one cost; NaN if there is none.
 double cost_of(const EpochRecord& record) {
@@ -64,7 +44,7 @@ class Run {
     }
     model_.facts["version"] = WORDKILN_VERSION;
     model_.facts["isa"] = current_isa();
-    model_.facts[kInputHash] = fmt::format("{:016x}", plan_.input_hash);
+    model_.facts[kInputHashFact] = fmt::format("{:016x}", plan_.input_hash);
   }
 
   void train() {
@@ -166,10 +146,17 @@ class Run {
       note_scores(record);
     }
     model_.history.push_back(std::move(record));
-    if (stops_early() && best_epoch() == state_.epoch) {
-      for (size_t t = 0; t < tables_.size(); ++t) state_.best[plan_.tables[t].name] = copy_of(t);
-    }
+    if (stops_early() && best_epoch() == state_.epoch) keep_as_best();
     for (const Table& table : plan_.tables) model_.tensors.erase(table.name);
+  }
+
+  // A table that decays has just been copied for validation.
+  void keep_as_best() {
+    state_.best.clear();
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      const std::string& name = plan_.tables[t].name;
+      state_.best[name] = tables_[t].sgd.decays() ? model_.tensor(name) : copy_of(t);
+    }
   }
 
   void note_scores(const EpochRecord& record) const {
@@ -215,30 +202,10 @@ class Run {
   }
 
   void restore(Model& checkpoint) {
-    require_same_options(checkpoint, options_);
-    const std::string path = printable(checkpoint_path(options_));
-    TrainerState state = detach_state(checkpoint);
-    const auto require_same = [&](bool same, const char* what) {
-      if (same) return;
-      throw Error(
-          "{}: cannot resume: {} differs from the checkpoint's; restore it, or drop --resume", path,
-          what);
-    };
-    require_same(checkpoint.facts[kInputHash] == model_.facts[kInputHash] &&
-                     state.total_steps == state_.total_steps &&
-                     state.chunks_done < plan_.chunk_steps.size(),
-                 "the input data");
-    require_same(same_entries(checkpoint.words, model_.words), "the vocabulary");
-    require_same(same_tree(checkpoint, model_), "the tree");
-    // The best epoch so far was judged on those files.
-    require_same(
-        plan_.patience == 0 || file_names(checkpoint.options.valid) == file_names(options_.valid),
-        "`valid`");
+    TrainerState state = take_state(checkpoint, model_, plan_, state_.total_steps);
     for (size_t t = 0; t < tables_.size(); ++t) {
       const Table& table = plan_.tables[t];
-      const Tensor& saved = checkpoint.tensor(table.name);
-      require_same(saved.shape == view_of(t).shape, "the model's shape");
-      copy_rows(saved.matrix<float>(), tables_[t].sgd.weights());
+      copy_rows(checkpoint.tensor(table.name).matrix<float>(), tables_[t].sgd.weights());
       if (!tables_[t].sgd.decays()) continue;
       const auto stamps = state.stamps[table.name].list<uint64_t>();
       std::copy(stamps.begin(), stamps.end(), stamps_[t].begin());
@@ -246,7 +213,8 @@ class Run {
     state.stamps.clear();
     state_ = std::move(state);
     model_.history = checkpoint.history;
-    progress_.note(fmt::format("resuming from {} at {:.1f}%", path, 100 * checkpoint.progress));
+    progress_.note(fmt::format("resuming from {} at {:.1f}%", printable(checkpoint_path(options_)),
+                               100 * checkpoint.progress));
   }
 
   void hand_over() {
@@ -286,6 +254,15 @@ class Run {
 };
 
 }  // namespace
+
+size_t table_copies(const Options& options) {
+  const bool validates = !options.valid.empty();
+  size_t copies = 1;
+  if (cluster().size() > 1) ++copies;  // the rows that the ranks last agreed on
+  if (validates && (options.l1 > 0 || options.l2 > 0)) ++copies;  // with their decay applied
+  if (validates && options.model == ModelKind::lm) ++copies;      // the best epoch's
+  return copies;
+}
 
 void run_training(Model& model, Plan plan, Progress& progress) {
   Run(model, std::move(plan), progress).train();

@@ -6,6 +6,9 @@
 
 namespace wordkiln {
 
+// How many times over a run holds its tables, at its peak.
+size_t table_copies(const Options& options);
+
 // The one training loop. `model` arrives with its options, vocabularies and constant tensors, and
 // leaves with the plan's tables and a history too. The rate falls linearly from `lr` to 0.
 //
