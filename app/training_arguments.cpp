@@ -7,6 +7,7 @@
 #include "wordkiln/io/paths.h"
 #include "wordkiln/options/values.h"
 #include "wordkiln/tasks/task.h"
+#include "wordkiln/tasks/tree_choice.h"
 #include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {
@@ -56,6 +57,7 @@ void TrainingArguments::check_files(const Options& options) const {
     throw UsageError("a checkpoint is kept beside the output, which must then be a file");
   }
   if (!config.empty()) sources.push_back(config);
+  if (names_tree_file(options)) sources.push_back(options.tree);
   check_output(options.output, sources);
 }
 

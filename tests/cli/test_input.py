@@ -8,6 +8,7 @@ import json
 import lzma
 import resource
 import subprocess
+import tarfile
 
 import pytest
 
@@ -80,6 +81,7 @@ def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
     pytest.param(b"%PDF-1.7\n", "not text", id="pdf"),
     pytest.param(b"PK\x03\x04\x14\x00", "not text but a workbook", id="workbook"),
     pytest.param(b"PAR1\x15\x04", "not text but a Parquet file", id="parquet"),
+    pytest.param(gzip.compress(tarfile.TarInfo("corpus.txt").tobuf()), "tar archive", id="tar"),
     pytest.param(b"", "empty", id="empty"),
     pytest.param(b"oak elm\n", "read 2 words", id="rare"),
     pytest.param(b"x" * (3 << 20), "limit of 1 MiB", id="token"),
@@ -88,6 +90,12 @@ def test_a_bad_corpus_is_refused_and_nothing_is_written(wordkiln, tmp_path, data
     (tmp_path / "in").write_bytes(data)
     assert message in wordkiln.error("train", "-i", "in", "-o", "m.wk")
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+def test_a_tree_file_is_not_overwritten_by_the_model(wordkiln, tmp_path):
+    (tmp_path / "tree").write_text("oak 0\nelm 1\n")
+    assert "also an input" in wordkiln.error("train", "-i", "-", "-o", "tree", "--loss", "hsigmoid",
+                                             "--tree", "tree", stdin="oak elm\n" * 5, status=2)
 
 
 def test_a_model_is_not_a_corpus(wordkiln, embedding):

@@ -41,6 +41,10 @@ std::string problem_with_start(std::string_view head) {
       return fmt::format("this is not text but {}; export it as plain text, CSV or JSONL", kind);
     }
   }
+  constexpr size_t kTarMagicOffset = 257;
+  if (head.find("ustar", kTarMagicOffset) == kTarMagicOffset && head[kTarMagicOffset - 1] == '\0') {
+    return "this is not text but a tar archive; unpack it, and give the folder";
+  }
   const size_t binary = std::count_if(head.begin(), head.end(), is_binary);
   if (has_nul(head.substr(0, 8)) ||
       (binary > 4 + head.size() / 50 && (has_nul(head) || !simdjson::validate_utf8(head)))) {
