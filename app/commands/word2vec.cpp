@@ -6,7 +6,7 @@
 #include "app/drop_in/number_text.h"
 #include "app/output.h"
 #include "wordkiln/base/error.h"
-#include "wordkiln/io/output_file.h"
+#include "wordkiln/io/parallel_writer.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/model/fasttext_features.h"
 #include "wordkiln/model/word_classes.h"
@@ -83,7 +83,7 @@ void write_vocabulary(const Vocabulary& words, const std::string& path) {
 void write_vectors(const WordVectors& vectors, bool binary, size_t threads, OutputFile& file) {
   const std::vector<uint32_t> ids = file_order(vectors.words());
   file.write(fmt::format("{} {}\n", vectors.size(), vectors.dim()));
-  write_in_parallel(file, ids.size(), threads, [&](size_t index, std::string& out) {
+  write_each_in_parallel(file, ids.size(), threads, [&](size_t index, std::string& out) {
     std::vector<float> vector(vectors.dim());
     vectors.copy_vector(ids[index], vector);
     out.append(vectors.words()[ids[index]]) += ' ';

@@ -7,7 +7,6 @@
 #include "app/output.h"
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/escape.h"
 #include "wordkiln/io/paths.h"
@@ -140,39 +139,6 @@ void search(const Call& call, std::span<const float> signs, std::string_view pro
   });
 }
 
-void dump_arguments(const Model& model) {
-  constexpr std::array kLosses = {"hs", "ns", "softmax", "one-vs-all"};
-  constexpr std::array kKinds = {"cbow", "sg", "sup"};
-  const FastTextHeader header = fasttext_header(model);
-  print(fmt::format(
-      "dim {}\nws {}\nepoch {}\nminCount {}\nneg {}\nwordNgrams {}\nloss {}\nmodel {}\nbucket {}\n"
-      "minn {}\nmaxn {}\nlrUpdateRate {}\nt {:g}\n",
-      header.dim, header.window, header.epochs, header.min_count, header.negatives,
-      header.word_ngrams, kLosses[header.loss - FastTextHeader::hs],
-      kKinds[header.kind - FastTextHeader::cbow], header.buckets, header.shortest_ngram,
-      header.longest_ngram, header.rate_update, header.subsample));
-}
-
-void dump_entries(const Vocabulary& names, std::string_view prefix, std::string_view type) {
-  for (size_t id = 0; id < names.size(); ++id) {
-    std::string name;
-    append_tsv(name, fmt::format("{}{}", prefix, names[id]));
-    print(fmt::format("{} {} {}\n", name, names.counts()[id], type));
-  }
-}
-
-void dump_table(const WeightTable& table) {
-  print(fmt::format("{} {}\n", table.rows(), table.cols()));
-  std::vector<float> row(table.cols());
-  std::string line;
-  for (size_t id = 0; id < table.rows(); ++id) {
-    table.copy_row(id, row.data());
-    line.clear();
-    append_vector_line(line, row, kSixDigits);
-    print(line.erase(line.size() - 2, 1));  // here fastText has no last space
-  }
-}
-
 // In the order of `append_ngram_buckets`.
 std::vector<std::string> ngrams_of(std::string_view word, LengthRange lengths) {
   const std::string marked = fmt::format("<{}>", word);
@@ -233,19 +199,6 @@ void nearest_neighbors(const Call& call) { search(call, std::array{1.0F}, "Query
 void analogies(const Call& call) {
   print(fmt::format("Loading model {}\n", printable(call.words[0])));
   search(call, std::array{1.0F, -1.0F, 1.0F}, "Query triplet (A - B + C)? ");
-}
-
-void dump(const Call& call) {
-  const std::string& part = call.words[1];
-  if (part != "args" && part != "dict" && part != kInputTable && part != kOutputTable) {
-    throw UsageError("dump: expected args, dict, input or output, but found {}", quote(part));
-  }
-  const Model model = load_model(call.words[0]);
-  if (part == "args") return dump_arguments(model);
-  if (part != "dict") return dump_table(WeightTable(model, part));
-  print(fmt::format("{}\n", model.words.size() + model.labels.size()));
-  dump_entries(model.words, "", "word");
-  dump_entries(model.labels, label_prefix(model), "label");
 }
 
 }  // namespace wordkiln::app::fasttext

@@ -5,7 +5,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/fasttext_file.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/output_file.h"
+#include "wordkiln/io/parallel_writer.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/model/fasttext_features.h"
@@ -19,7 +19,6 @@
 namespace wordkiln::app::fasttext {
 namespace {
 
-constexpr size_t kLongestCharNgram = 32;
 constexpr double kNoiseExponent = 0.5;
 
 // clang-format off
@@ -117,7 +116,7 @@ Model autotune(const DashFlags& flags, Options start, Progress& progress) {
   if (!hashes || flags.given("-minn") || flags.given("-maxn"))
     settings.fixed.emplace_back("char_ngrams");
   start.valid = {flags.text("-autotune-validation")};
-  return tune(start, settings, progress).model;
+  return tune(start, settings, progress);
 }
 
 template <class Name, class Copy>
@@ -125,7 +124,7 @@ void write_text_vectors(const std::string& path, size_t count, size_t dim, size_
                         const Name& name_of_row, const Copy& copy_row) {
   OutputFile file(path);
   file.write(fmt::format("{} {}\n", count, dim));
-  write_in_parallel(file, count, threads, [&](size_t id, std::string& out) {
+  write_each_in_parallel(file, count, threads, [&](size_t id, std::string& out) {
     std::vector<float> vector(dim);
     copy_row(id, vector);
     append_vector_line(out.append(name_of_row(id)) += ' ', vector, kFiveDigits);

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <charconv>
-#include <functional>
 #include <span>
 #include <string>
-
-#include "wordkiln/io/output_file.h"
 
 // Numbers as fastText and word2vec print them.
 namespace wordkiln::app {
@@ -22,10 +19,5 @@ inline constexpr NumberStyle kSixDecimals{std::chars_format::fixed, 6};
 void append_number(std::string& out, double number, NumberStyle style);
 // A space follows each number, the last one too. Then the line ends.
 void append_vector_line(std::string& out, std::span<const float> vector, NumberStyle style);
-
-// Writes what append(index, out) gives for each index below `count`, in order. Printing numbers is
-// slow, so the calls run in parallel.
-void write_in_parallel(OutputFile& file, size_t count, size_t threads,
-                       const std::function<void(size_t index, std::string& out)>& append);
 
 }  // namespace wordkiln::app

@@ -179,6 +179,7 @@ def test_labels_are_kept_as_written_and_near_twins_draw_a_warning(wordkiln):
     assert "differ only in case" in train(wordkiln, data, name="train.jsonl").stderr
     assert set(chances(wordkiln, "x")[0]) == {
         "garden tools", "a,b", "007", "7", "true", "Garden Tools "}
+    assert "'a' and 'a.'" in train(wordkiln, "__label__a x\n__label__a x\n__label__a. y\n").stderr
 
 
 def test_caps_bound_labels_and_features(wordkiln):

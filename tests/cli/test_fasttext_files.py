@@ -7,6 +7,7 @@ import pytest
 
 from fasttext_support import (FEATURES, LOSSES, assert_same_predictions, assert_same_vectors,
                               fasttext, train_with_fasttext, varied_lines, write_labelled)
+from support import TOPICS
 
 WORDS = "oak\nviolin\noaks\nnaïve\n語\n</s>\n"
 TEXTS = varied_lines(400)
@@ -56,9 +57,27 @@ def test_a_quantised_output_table(wordkiln, tmp_path):
 
 def test_one_label_scores_as_in_the_full_list(wordkiln, classifier):
     ask = ("predict", classifier, "--format", "jsonl")
-    [every] = wordkiln.json(*ask, "-k", 3, stdin="oak elm part1\n")
-    [one] = wordkiln.json(*ask, "--label", every["labels"][2], stdin="oak elm part1\n")
-    assert one["scores"] == every["scores"][2:]
+    labels = [f"{topic}{part}" for topic in TOPICS for part in range(4)]
+    named = wordkiln.json(*ask, *(f"--label={label}" for label in labels), stdin=TEXTS)
+    for one, every in zip(named, wordkiln.json(*ask, "-k", "all", stdin=TEXTS), strict=True):
+        listed = dict(zip(every["labels"], every["scores"]))
+        assert one["scores"] == [listed.get(label, 0) for label in labels]
+
+
+def test_a_tree_of_many_labels(wordkiln, tmp_path):
+    text = write_labelled(tmp_path / "many.txt", splits=60)
+    model = train_with_fasttext("supervised", text, tmp_path / "m", "-loss", "hs", "-lr", 1,
+                                *FEATURES)
+    compare_predictions(wordkiln, model, model, threshold=0.002)
+
+
+def test_more_distinct_words_than_are_remembered(wordkiln, classifier):
+    texts = "".join("oak " + " ".join(f"w{line}.{n}" for n in range(500)) + " elm\n"
+                    for line in range(300))
+    assert_same_predictions(
+        wordkiln("predict", classifier, "-k", "all", "--format", "fasttext", "--threads", 1,
+                 stdin=texts).stdout,
+        fasttext("predict-prob", classifier, "-", -1, stdin=texts))
 
 
 def test_a_written_end_of_line_still_gets_one_answer(wordkiln, classifier):

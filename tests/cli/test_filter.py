@@ -114,6 +114,15 @@ def test_ranks_share_out_the_files(tmp_path, model):
     assert [(tmp_path / "out" / name).read_bytes() for name in names] == [records_of("sky")] * 3
 
 
+def test_an_output_never_replaces_another_input(wordkiln, tmp_path, model):
+    for name in "in/deep/a", "out/deep/a":
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text("oak\n")
+    assert "also an input" in wordkiln.error("filter", model, "in", "./out/deep/a", "-o", "out",
+                                             "--keep", "sky", status=2)
+    assert (tmp_path / "out/deep/a").read_text() == "oak\n"
+
+
 def test_a_damaged_shard_leaves_no_output(wordkiln, tmp_path, model):
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(SHARD)[:-20])
     assert "truncated" in wordkiln.error("filter", model, "a.jsonl.gz", "-o", "o", "--keep", "sky")

@@ -9,6 +9,7 @@ import lzma
 import resource
 import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,24 @@ def vectors(wordkiln, *arguments, **options):
 def words(wordkiln, text, *arguments):
     lines = vectors(wordkiln, "-i", "-", "--min-count", 1, *arguments, stdin=text).splitlines()
     return {line.split()[0] for line in lines}
+
+
+def test_input_format_overrides_what_a_file_looks_like(wordkiln):
+    rows = "topic,text\n" + "trees,oak elm\n" * 9
+    assert words(wordkiln, rows, "--input-format", "csv") == {"oak", "elm"}
+    assert words(wordkiln, rows, "--input-format", "text") == {"topic,text", "trees,oak", "elm"}
+
+
+def test_a_corpus_too_large_for_memory_goes_to_temp_dir(wordkiln, tmp_path):
+    (tmp_path / "large.gz").write_bytes(gzip.compress(b"a b c d\n" * 100_000) * 80)
+    (tmp_path / "spill").mkdir()
+    with wordkiln.start("train", "-i", "large.gz", "-o", "m.wk", "--temp-dir", "spill",
+                        "--epochs", 1000, "--subsample", 0) as process:
+        assert "read 32000000 words" in process.stderr.readline()
+        mapped = Path(f"/proc/{process.pid}/maps").read_text()
+        process.kill()
+    assert str(tmp_path / "spill") in mapped
+    assert not list((tmp_path / "spill").iterdir())
 
 
 @pytest.mark.parametrize("data, options", [

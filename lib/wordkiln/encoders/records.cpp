@@ -16,6 +16,7 @@ constexpr size_t kChunksPerEpoch = 128;
 constexpr size_t kLargestChunk = 1024;
 // A node's chunk begins by listing the node's rows, which a longer one makes up for.
 constexpr size_t kLargestNodeChunk = 8192;
+constexpr size_t kLookAhead = 2;
 constexpr uint32_t kNoRow = UINT32_MAX;
 
 // Makes blocks from a part of a shuffled list of visits.
@@ -25,7 +26,8 @@ class VisitEncoder : public BagEncoder {
     if (done_ == turns_.size()) return false;
     block.step = step_after(done_);
     for (; done_ < turns_.size() && block.size() < encoding_.block_size; ++done_) {
-      if (done_ + 1 < turns_.size()) encoding_.examples->prefetch(turns_[done_ + 1].example);
+      encoding_.examples->prefetch_place(example_after(2 * kLookAhead));
+      encoding_.examples->prefetch(example_after(kLookAhead));
       const Example example = (*encoding_.examples)[turns_[done_].example];
       featurizer_.weigh(example.terms, block.inputs);
       if (encoding_.dropout > 0) drop_features(block.inputs, random);
@@ -68,6 +70,10 @@ class VisitEncoder : public BagEncoder {
   virtual uint64_t step_after(size_t turns) const = 0;
   // The example's features are the last group of the inputs. Appends its targets.
   virtual void finish_example(const Example& example, Block& block) = 0;
+
+  uint32_t example_after(size_t turns) const {
+    return turns_[std::min(done_ + turns, turns_.size() - 1)].example;
+  }
 
   void drop_features(IdGroups& vectors, Random& random) const {
     const auto boost = static_cast<float>(1 / (1 - encoding_.dropout));
@@ -199,6 +205,13 @@ uint32_t least_visits(const std::vector<std::vector<CountedFeature>>& features, 
 
 size_t visits_per_chunk(size_t visits) {
   return std::clamp<size_t>(visits / kChunksPerEpoch, 1, kLargestChunk);
+}
+
+std::vector<uint64_t> chunk_sizes(size_t visits) {
+  const size_t chunk = visits_per_chunk(visits);
+  std::vector<uint64_t> sizes(visits / chunk, chunk);
+  if (visits % chunk > 0) sizes.push_back(visits % chunk);
+  return sizes;
 }
 
 std::unique_ptr<Encoder> make_record_encoder(const RecordEncoding& encoding,

@@ -24,6 +24,7 @@ struct RecordEncoding {
 
 // An epoch is a fresh shuffle of all visits, cut into chunks of this many.
 size_t visits_per_chunk(size_t visits);
+std::vector<uint64_t> chunk_sizes(size_t visits);
 
 // Each example is the sum of its features' rows, and its targets are its labels. `encoding` and
 // `visits` must outlive the result.

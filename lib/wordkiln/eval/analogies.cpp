@@ -159,15 +159,10 @@ class Analogies : public TestSet {
 }  // namespace
 
 bool looks_like_analogies(std::span<const std::string_view> sample) {
-  constexpr size_t kLongestTitle = 5;
-  const auto head = sample.first(std::min(sample.size(), kLongestTitle));
-  const auto first = std::find_if(head.begin(), head.end(), section_in);
-  if (first == head.end()) return false;
-  const auto body = sample.subspan(first - head.begin());
-  const size_t fitting = std::count_if(body.begin(), body.end(), [](std::string_view line) {
-    return section_in(line) || !question_in(line).empty();
+  const auto is_section = [](std::string_view line) { return static_cast<bool>(section_in(line)); };
+  return mostly_fits(sample, is_section, [&](std::string_view line) {
+    return is_section(line) || !question_in(line).empty();
   });
-  return 2 * fitting > body.size();
 }
 
 std::unique_ptr<TestSet> load_analogies(std::unique_ptr<LineReader> lines,

@@ -58,6 +58,16 @@ bool has_content(std::string_view line) {
   return !line.starts_with('#') && line.find_first_not_of(" \t,;|\"") != std::string_view::npos;
 }
 
+bool mostly_fits(std::span<const std::string_view> lines, const LineTest& opens,
+                 const LineTest& fits) {
+  constexpr size_t kMostTitles = 4;
+  const auto head = lines.first(std::min(lines.size(), kMostTitles + 1));
+  const auto first = std::find_if(head.begin(), head.end(), opens);
+  if (first == head.end()) return false;
+  const auto body = lines.subspan(first - head.begin());
+  return 2 * static_cast<size_t>(std::count_if(body.begin(), body.end(), fits)) > body.size();
+}
+
 std::string fold_case(std::string_view word) {
   std::string folded;
   while (!word.empty()) {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,11 @@ std::vector<std::string> split_cells(std::string_view line, char separator);
 
 // Whether a line is neither blank, nor an empty row, nor a comment.
 bool has_content(std::string_view line);
+
+// Whether one of the first few lines `opens` a kind of file, and most from there on fit that kind.
+using LineTest = std::function<bool(std::string_view)>;
+bool mostly_fits(std::span<const std::string_view> lines, const LineTest& opens,
+                 const LineTest& fits);
 
 // The same for words that are equal in upper case, such as "Straße" and "STRASSE".
 std::string fold_case(std::string_view word);

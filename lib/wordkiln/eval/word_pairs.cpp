@@ -126,12 +126,8 @@ class WordPairs : public TestSet {
 }  // namespace
 
 bool looks_like_word_pairs(std::span<const std::string_view> sample) {
-  constexpr size_t kLongestTitle = 5;
-  const auto head = sample.first(std::min(sample.size(), kLongestTitle));
-  const auto first = std::find_if(head.begin(), head.end(), pair_in);
-  if (first == head.end()) return false;
-  const auto body = sample.subspan(first - head.begin());
-  return 2 * size_t(std::count_if(body.begin(), body.end(), pair_in)) > body.size();
+  const auto is_pair = [](std::string_view line) { return static_cast<bool>(pair_in(line)); };
+  return mostly_fits(sample, is_pair, is_pair);
 }
 
 std::unique_ptr<TestSet> load_word_pairs(std::unique_ptr<LineReader> lines,

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
 #include "wordkiln/losses/class_tree.h"
-#include "wordkiln/options/input_options.h"
 #include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {

@@ -8,9 +8,9 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/base/threads.h"
 #include "wordkiln/io/escape.h"
 #include "wordkiln/io/output_file.h"
+#include "wordkiln/io/parallel_writer.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/kernels/blas.h"
 #include "wordkiln/text/tokenizer.h"
@@ -87,21 +87,14 @@ Matrix<float> exported_rows(const WordVectors& vectors, size_t first, size_t cou
 void write_records(const WordVectors& vectors, const Vocabulary& words,
                    const ExportOptions& options, OutputFile& file) {
   const size_t batch = divide_up(size_t{1} << 18, vectors.dim());
-  std::vector<std::string> pieces(thread_count(options.threads));
-  for (size_t start = 0; start < words.size(); start += batch * pieces.size()) {
-    const size_t used = std::min(pieces.size(), divide_up(words.size() - start, batch));
-    parallel_for(used, used, [&](size_t piece, size_t) {
-      const size_t first = start + piece * batch;
-      const Matrix<float> rows =
-          exported_rows(vectors, first, std::min(batch, words.size() - first), options.rotation);
-      std::string text;
-      for (size_t i = 0; i < rows.rows(); ++i) {
-        append_record(text, words[first + i], rows.view().row(i), options.format);
-      }
-      pieces[piece] = std::move(text);
-    });
-    for (size_t piece = 0; piece < used; ++piece) file.write(pieces[piece]);
-  }
+  write_in_parallel(file, words.size(), batch, options.threads, [&](size_t first, size_t end) {
+    const Matrix<float> rows = exported_rows(vectors, first, end - first, options.rotation);
+    std::string text;
+    for (size_t i = 0; i < rows.rows(); ++i) {
+      append_record(text, words[first + i], rows.view().row(i), options.format);
+    }
+    return text;
+  });
 }
 
 // A word a line. The projector skips blank lines, which would shift every later label.

@@ -11,6 +11,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/limits.h"
+#include "wordkiln/io/line_reader.h"
 
 namespace wordkiln {
 namespace {
@@ -27,7 +28,7 @@ bool is_control(char byte) { return byte >= 0 && byte < ' ' && !is_ascii_space(b
 class Lines {
  public:
   explicit Lines(std::string_view bytes) : rest_(bytes) {
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+    if (rest_.starts_with(kBom)) rest_.remove_prefix(kBom.size());
     // A word may hold a CR, so CR ends lines only in a file that has no LF.
     const std::string_view start = rest_.substr(0, kLongestLine);
     if (start.find('\n') == std::string_view::npos) ending_ = '\r';

@@ -175,10 +175,6 @@ Metadata read_metadata(const MappedFile& file) {
 
 }  // namespace
 
-Options read_wk_options(const MappedFile& file) {
-  return from_stored_yaml(read_metadata(file)["options"], file.name());
-}
-
 Model read_wk(const MappedFile& file) {
   Metadata metadata = read_metadata(file);
   Model model = blaming(file, [&] { return read_contents(file, metadata); });

@@ -12,8 +12,6 @@ inline constexpr unsigned kWkVersion = 1;
 
 // Checks every byte. The model's tensors point into `file` and keep it alive.
 Model read_wk(const MappedFile& file);
-// Reads the header alone, so it does not verify the checksum.
-Options read_wk_options(const MappedFile& file);
 
 void write_wk(const Model& model, const std::string& path);
 // The bytes that `write_wk` would write. It reads only the shapes of the tensors.

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
 #include "wordkiln/io/byte_stream.h"
-#include "wordkiln/options/input_options.h"
 
 namespace wordkiln {
 

@@ -9,10 +9,10 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
 #include "wordkiln/io/byte_stream.h"
 #include "wordkiln/io/record.h"
-#include "wordkiln/options/input_options.h"
 
 namespace wordkiln {
 

@@ -21,13 +21,18 @@ Joins fasttext_joins(std::span<const uint64_t> counts) {
   return joins;
 }
 
-ClassTree fasttext_tree(std::span<const uint64_t> counts) {
-  const Joins joins = fasttext_joins(counts);
-  const size_t classes = counts.size();
-  std::vector<uint32_t> parents(2 * joins.size());  // of all but the root
+std::vector<uint32_t> parents_of(const Joins& joins) {
+  std::vector<uint32_t> parents(2 * joins.size());
   for (uint32_t node = 0; node < joins.size(); ++node) {
     for (const uint32_t child : joins[node]) parents[child] = node;
   }
+  return parents;
+}
+
+ClassTree fasttext_tree(std::span<const uint64_t> counts) {
+  const Joins joins = fasttext_joins(counts);
+  const size_t classes = counts.size();
+  const std::vector<uint32_t> parents = parents_of(joins);
   ClassTree tree{joins.size()};
   for (size_t leaf = 0; leaf < classes; ++leaf) {
     for (size_t at = leaf; at < parents.size(); at = classes + parents[at]) {

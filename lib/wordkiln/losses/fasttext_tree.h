@@ -15,6 +15,8 @@ namespace wordkiln {
 // and n + i is node i. The last node is the root.
 using Joins = std::vector<std::array<uint32_t, 2>>;
 Joins fasttext_joins(std::span<const uint64_t> counts);
+// The node above each class and each node but the root, numbered as children are.
+std::vector<uint32_t> parents_of(const Joins& joins);
 
 ClassTree fasttext_tree(std::span<const uint64_t> counts);
 

@@ -130,12 +130,7 @@ std::vector<FeatureWeight> Classifier::explain(const Record& record, uint32_t id
     const Effect effect = effects[space_->find(key)];
     weights[part].weight += effect.total / effect.sources;
   }
-  std::erase_if(weights, [](const FeatureWeight& part) { return !(part.weight > 0); });
-  std::stable_sort(
-      weights.begin(), weights.end(),
-      [](const FeatureWeight& a, const FeatureWeight& b) { return a.weight > b.weight; });
-  weights.resize(std::min(count, weights.size()));
-  return weights;
+  return heaviest(std::move(weights), count);
 }
 
 std::span<const float> Classifier::embed(const Record& record) {

@@ -9,9 +9,11 @@ namespace wordkiln {
 namespace {
 
 constexpr uint64_t kNgramMultiplier = 116049371;
-// A recent token costs its rows and its bytes.
 constexpr size_t kMostRecentTokens = size_t{1} << 17;
+constexpr size_t kMostRecentRows = size_t{1} << 22;
+// Longer tokens seldom come again.
 constexpr size_t kLongestRecentToken = 64;
+constexpr FeatureKey kEndOfLineKey = word_key(kEndOfLine);
 
 uint64_t sign_extended(uint32_t hash) { return static_cast<int64_t>(static_cast<int32_t>(hash)); }
 
@@ -28,9 +30,14 @@ FastTextFeatures::FastTextFeatures(const Model& model, const SubwordIndex& index
 const RowBag& FastTextFeatures::rows_of(std::span<const std::string_view> tokens, bool ends_line) {
   bag_.clear();
   hashes_.clear();
-  const auto end = std::find(tokens.begin(), tokens.end(), kEndOfLine);
-  for (auto token = tokens.begin(); token != end; ++token) add_token(*token);
-  if (ends_line || end != tokens.end()) add_token(kEndOfLine);
+  keys_.clear();
+  for (const std::string_view token : tokens) {
+    const FeatureKey key = word_key(token.substr(0, kLongestRecentToken));
+    if (key == kEndOfLineKey) break;
+    recent_.prefetch(keys_.emplace_back(key));
+  }
+  for (size_t i = 0; i < keys_.size(); ++i) add_token(tokens[i], keys_[i]);
+  if (ends_line || keys_.size() < tokens.size()) add_token(kEndOfLine, kEndOfLineKey);
   if (index_.buckets() > 0) add_word_ngrams();
   return bag_;
 }
@@ -40,19 +47,18 @@ uint32_t FastTextFeatures::find_label(std::string_view token) const {
   return model_.labels.find(token.substr(prefix_.size()));
 }
 
-void FastTextFeatures::add_token(std::string_view token) {
-  if (model_.options.char_ngrams.max == 0 || token.size() > kLongestRecentToken) {
-    if (spell(token, bag_) && model_.options.word_ngrams > 1)
-      hashes_.push_back(fasttext_hash(token));
+void FastTextFeatures::add_token(std::string_view token, FeatureKey key) {
+  if (token.size() > kLongestRecentToken) {
+    if (spell(token, bag_)) hashes_.push_back(fasttext_hash(token));
     return;
   }
-  uint32_t id = recent_.find(token);
-  if (id == Vocabulary::kAbsent) id = remember(token);
-  const auto rows = rows_of_recent_[id];
-  if (!about_recent_[id].is_word) return;
+  const RecentToken* found = recent_.find(key);
+  const RecentToken& recent = found != nullptr ? *found : remember(token, key);
+  if (!recent.is_word) return;
+  const auto rows = std::span(recent_rows_.rows).subspan(recent.first_row, recent.rows);
   bag_.rows.insert(bag_.rows.end(), rows.begin(), rows.end());
-  bag_.zeros += about_recent_[id].zeros;
-  hashes_.push_back(about_recent_[id].hash);
+  bag_.zeros += recent.zeros;
+  hashes_.push_back(recent.hash);
 }
 
 bool FastTextFeatures::spell(std::string_view token, RowBag& bag) const {
@@ -65,19 +71,18 @@ bool FastTextFeatures::spell(std::string_view token, RowBag& bag) const {
   return true;
 }
 
-uint32_t FastTextFeatures::remember(std::string_view token) {
-  if (recent_.size() == kMostRecentTokens) {
-    recent_ = {};
-    about_recent_.clear();
-    rows_of_recent_.clear();
+const FastTextFeatures::RecentToken& FastTextFeatures::remember(std::string_view token,
+                                                                FeatureKey key) {
+  if (recent_.size() == kMostRecentTokens || recent_rows_.rows.size() > kMostRecentRows) {
+    recent_.erase_if([](const RecentToken&) { return true; });
+    recent_rows_.clear();
   }
-  spelling_.clear();
-  const bool is_word = spell(token, spelling_);
-  about_recent_.push_back({fasttext_hash(token), static_cast<uint32_t>(spelling_.zeros), is_word});
-  rows_of_recent_.ids.insert(rows_of_recent_.ids.end(), spelling_.rows.begin(),
-                             spelling_.rows.end());
-  rows_of_recent_.end_group();
-  return recent_.add(token);
+  const size_t first_row = recent_rows_.rows.size();
+  recent_rows_.zeros = 0;
+  const bool is_word = spell(token, recent_rows_);
+  return recent_[key] = {fasttext_hash(token), static_cast<uint32_t>(first_row),
+                         static_cast<uint32_t>(recent_rows_.rows.size() - first_row),
+                         static_cast<uint16_t>(recent_rows_.zeros), is_word};
 }
 
 void FastTextFeatures::add_word_ngrams() {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wordkiln/model/subword_index.h"
-#include "wordkiln/text/block.h"
+#include "wordkiln/text/feature_keys.h"
 
 namespace wordkiln {
 
@@ -33,14 +33,16 @@ class FastTextFeatures {
  private:
   struct RecentToken {
     uint32_t hash;
-    uint32_t zeros;
+    uint32_t first_row;  // in `recent_rows_`
+    uint32_t rows;
+    uint16_t zeros;
     bool is_word;
   };
 
-  void add_token(std::string_view token);
+  void add_token(std::string_view token, FeatureKey key);
   // False for a label, which has no rows.
   bool spell(std::string_view token, RowBag& bag) const;
-  uint32_t remember(std::string_view token);
+  const RecentToken& remember(std::string_view token, FeatureKey key);
   void add_word_ngrams();
 
   const Model& model_;
@@ -49,11 +51,11 @@ class FastTextFeatures {
   RowBag bag_;
   std::vector<uint32_t> hashes_;
 
-  // Recent tokens, in the vocabulary or not, so that each is cut into n-grams only once.
-  Vocabulary recent_;
-  std::vector<RecentToken> about_recent_;
-  IdGroups rows_of_recent_;
-  RowBag spelling_;
+  // Recent tokens, in the vocabulary or not, so that each is cut into n-grams only once. Knowing
+  // them by a 62-bit key alone makes a lookup one cache miss, which can be prefetched.
+  KeyTable<RecentToken> recent_;
+  RowBag recent_rows_;
+  std::vector<FeatureKey> keys_;
 };
 
 }  // namespace wordkiln

@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
+#include <numeric>
+#include <queue>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/kernels/float4.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/losses/fasttext_tree.h"
+#include "wordkiln/model/row_panels.h"
 
 namespace wordkiln {
 namespace {
-
-// Output rows are scored this many at a time, one in each lane, so that each keeps its own order.
-constexpr size_t kPanelRows = 16;
-constexpr size_t kPanelVectors = kPanelRows / 4;
 
 constexpr float kSigmoidReach = 8;
 constexpr float kSigmoidStepsPerUnit = 32;
@@ -63,6 +60,29 @@ void offer(Prediction candidate, size_t k, std::vector<Prediction>& best) {
   best.pop_back();
 }
 
+// The nodes in an order in which a panel holds a node and its busiest descendants, so that a path
+// crosses few panels. A node with a higher number has a higher count.
+std::vector<uint32_t> nodes_by_subtree(const Joins& joins) {
+  const size_t labels = joins.size() + 1;
+  std::vector<uint32_t> order;
+  std::vector<uint32_t> roots;
+  if (!joins.empty()) roots.push_back(joins.size() - 1);
+  while (!roots.empty()) {
+    std::priority_queue<uint32_t> reached;
+    reached.push(roots.back());
+    roots.pop_back();
+    do {
+      order.push_back(reached.top());
+      reached.pop();
+      for (const uint32_t child : joins[order.back()]) {
+        if (child >= labels) reached.push(child - labels);
+      }
+    } while (!reached.empty() && order.size() % RowPanels::kRows != 0);
+    for (; !reached.empty(); reached.pop()) roots.push_back(reached.top());
+  }
+  return order;
+}
+
 }  // namespace
 
 struct FastTextPredictor::Weights {
@@ -72,19 +92,27 @@ struct FastTextPredictor::Weights {
         index(model, input.rows()),
         is_tree(model.options.loss == LossKind::hsigmoid) {
     if (is_tree) joins = fasttext_joins(model.labels.counts());
+    parents = parents_of(joins);
     const size_t rows = is_tree ? joins.size() : model.labels.size();
     const size_t dim = input.cols();
     if (model.labels.empty() || output.rows() < rows || output.cols() != dim || dim == 0) {
       throw Error("the model's output table does not fit its labels; the file is damaged");
     }
-    panels = Matrix<float>(divide_up(rows, kPanelRows), dim * kPanelRows);
-    scales.resize(panels.rows() * kPanelRows);
-    std::vector<float> row(dim);
-    for (size_t id = 0; id < rows; ++id) {
-      output.copy_unscaled_row(id, row.data(), 1);
-      scales[id] = output.scale_of(id);
-      for (size_t i = 0; i < dim; ++i)
-        panels[id / kPanelRows][i * kPanelRows + id % kPanelRows] = row[i];
+    std::vector<uint32_t> order(rows);
+    std::iota(order.begin(), order.end(), 0);
+    if (is_tree) order = nodes_by_subtree(joins);
+    panels = RowPanels(output, order);
+    places.resize(rows);
+    for (uint32_t place = 0; place < rows; ++place) places[order[place]] = place;
+  }
+
+  // Calls visit(node, whether the path turns right there), from the label up to the root.
+  template <class Visit>
+  void climb(uint32_t label, const Visit& visit) const {
+    for (size_t vertex = label; vertex < parents.size();) {
+      const uint32_t node = parents[vertex];
+      visit(node, joins[node][1] == vertex);
+      vertex = joins.size() + 1 + node;
     }
   }
 
@@ -93,8 +121,9 @@ struct FastTextPredictor::Weights {
   SubwordIndex index;
   bool is_tree;
   Joins joins;
-  Matrix<float> panels;  // each holds kPanelRows output rows, column after column
-  std::vector<float> scales;
+  std::vector<uint32_t> parents;
+  RowPanels panels;
+  std::vector<uint32_t> places;  // of each output row in `panels`; only a tree's are reordered
 };
 
 FastTextPredictor::FastTextPredictor(const Model& model)
@@ -106,7 +135,7 @@ FastTextPredictor::FastTextPredictor(const Model& model, std::shared_ptr<const W
       tokenizer_(model.options.tokenizer),
       features_(model, weights_->index),
       hidden_(weights_->input.cols()),
-      scores_(weights_->scales.size()) {}
+      scores_(weights_->panels.size() * RowPanels::kRows) {}
 
 std::unique_ptr<Predictor> FastTextPredictor::clone() const {
   return std::make_unique<FastTextPredictor>(FastTextPredictor(model_, weights_));
@@ -120,17 +149,20 @@ void FastTextPredictor::predict(const Record& record, size_t k, float threshold,
 
 void FastTextPredictor::score(const Record& record, std::span<const uint32_t> ids,
                               std::vector<Prediction>& scores) {
-  if (weights_->is_tree || !encode(tokenizer_.split(record))) {
-    return Predictor::score(record, ids, scores);
-  }
-  compute_probabilities();
+  const bool has_rows = encode(tokenizer_.split(record));
+  if (has_rows && !weights_->is_tree) compute_probabilities();
   scores.clear();
-  for (const uint32_t id : ids) scores.push_back({id, std::exp(smoothed_log(scores_[id]))});
+  for (const uint32_t id : ids) {
+    float& probability = scores.emplace_back(Prediction{id, 0}).probability;
+    if (!has_rows) continue;
+    probability = weights_->is_tree ? follow_path(id) : std::exp(smoothed_log(scores_[id]));
+  }
 }
 
 bool FastTextPredictor::encode(std::span<const std::string_view> tokens, bool ends_line) {
   const RowBag& bag = features_.rows_of(tokens, ends_line);
   bag.average(weights_->input, hidden_);
+  panel_scored_.assign(weights_->panels.size(), false);
   return has_rows_ = bag.count() > 0;
 }
 
@@ -150,28 +182,36 @@ void FastTextPredictor::rank(size_t k, float threshold, std::vector<Prediction>&
   for (auto& [id, value] : best) value = std::exp(weights_->is_tree ? value : smoothed_log(value));
 }
 
-void FastTextPredictor::score_panel(size_t panel) {
-  const auto* column = reinterpret_cast<const Float4*>(weights_->panels[panel]);
-  Float4 sums[kPanelVectors] = {};
-  for (const float value : hidden_) {
-    for (Float4& sum : sums) sum += *column++ * value;
-  }
-  float* scores = &scores_[panel * kPanelRows];
-  std::memcpy(scores, sums, sizeof sums);
-  const float* scales = &weights_->scales[panel * kPanelRows];
-  int finite = 0;
-  for (size_t i = 0; i < kPanelRows; ++i) finite += std::isfinite(scores[i] *= scales[i]) ? 1 : 0;
-  if (finite < static_cast<int>(kPanelRows)) {
-    throw Error(
-        "the model has weights that are not finite; it is damaged, or its training diverged");
-  }
-}
-
 void FastTextPredictor::compute_probabilities() {
-  for (size_t panel = 0; panel < weights_->panels.rows(); ++panel) score_panel(panel);
+  for (size_t panel = 0; panel < weights_->panels.size(); ++panel) {
+    weights_->panels.multiply(panel, hidden_, &scores_[panel * RowPanels::kRows]);
+  }
   const LossKind loss = model_.options.loss;
   const bool exclusive = loss == LossKind::softmax || loss == LossKind::sampled_softmax;
   (exclusive ? apply_softmax : apply_stepped_sigmoid)({scores_.data(), model_.labels.size()});
+}
+
+float FastTextPredictor::right_turn(uint32_t node) {
+  const size_t place = weights_->places[node];
+  if (const size_t panel = place / RowPanels::kRows; !panel_scored_[panel]) {
+    weights_->panels.multiply(panel, hidden_, &scores_[panel * RowPanels::kRows]);
+    panel_scored_[panel] = true;
+  }
+  return 1 / (1 + std::exp(-scores_[place]));
+}
+
+// What `search_tree` would give the label: 0 if the search abandons its path.
+float FastTextPredictor::follow_path(uint32_t label) {
+  turns_.clear();
+  weights_->climb(label, [&](uint32_t node, bool right) {
+    turns_.push_back(right ? right_turn(node) : 1 - right_turn(node));
+  });
+  float score = 0;
+  for (auto turn = turns_.rbegin(); turn != turns_.rend(); ++turn) {
+    score += smoothed_log(*turn);
+    if (score < smoothed_log(0)) return 0;
+  }
+  return std::exp(score);
 }
 
 // Depth first, the likelier child first. Leaves `best` with the logs of its probabilities.
@@ -179,7 +219,6 @@ void FastTextPredictor::search_tree(size_t k, float threshold, std::vector<Predi
   const Joins& joins = weights_->joins;
   const size_t labels = model_.labels.size();
   const float lowest = smoothed_log(threshold);
-  panel_scored_.assign(weights_->panels.rows(), false);
   branches_.assign(1, {static_cast<uint32_t>(2 * joins.size()), 0});
   while (!branches_.empty()) {
     const auto [vertex, score] = branches_.back();
@@ -190,9 +229,7 @@ void FastTextPredictor::search_tree(size_t k, float threshold, std::vector<Predi
       continue;
     }
     const size_t node = vertex - labels;
-    if (!panel_scored_[node / kPanelRows]) score_panel(node / kPanelRows);
-    panel_scored_[node / kPanelRows] = true;
-    const float right = 1 / (1 + std::exp(-scores_[node]));
+    const float right = right_turn(node);
     const Branch children[] = {{joins[node][0], score + smoothed_log(1 - right)},
                                {joins[node][1], score + smoothed_log(right)}};
     const size_t likelier = right > 0.5F ? 1 : 0;
@@ -208,13 +245,10 @@ std::vector<float> FastTextPredictor::direction_of(uint32_t id) const {
   if (weights_->is_tree) {
     rows.clear();
     signs.clear();
-    for (uint32_t node = 0, vertex = id; node < weights_->joins.size(); ++node) {
-      const auto [left, right] = weights_->joins[node];
-      if (left != vertex && right != vertex) continue;
+    weights_->climb(id, [&](uint32_t node, bool right) {
       rows.push_back(node);
-      signs.push_back(right == vertex ? 1 : -1);
-      vertex = model_.labels.size() + node;
-    }
+      signs.push_back(right ? 1 : -1);
+    });
   }
   std::vector<float> direction(hidden_.size());
   weights_->output.add_rows(rows, signs.data(), direction.data());
@@ -238,13 +272,9 @@ std::vector<FeatureWeight> FastTextPredictor::explain(const Record& record, uint
     bag.average(weights_->input, hidden_);
     const float share = static_cast<float>(bag.count() * words.counts()[i]) / all_rows;
     const float weight = share * vector_ops<float>().dot(hidden_, direction.data());
-    if (weight > 0) weights.push_back({std::string(word), weight});
+    weights.push_back({std::string(word), weight});
   }
-  std::stable_sort(
-      weights.begin(), weights.end(),
-      [](const FeatureWeight& a, const FeatureWeight& b) { return a.weight > b.weight; });
-  weights.resize(std::min(count, weights.size()));
-  return weights;
+  return heaviest(std::move(weights), count);
 }
 
 }  // namespace wordkiln

@@ -45,8 +45,10 @@ class FastTextPredictor final : public Predictor {
 
   FastTextPredictor(const Model& model, std::shared_ptr<const Weights> weights);
 
-  void score_panel(size_t panel);
   void compute_probabilities();
+  // The probability of bit 1 at a node of the tree.
+  float right_turn(uint32_t node);
+  float follow_path(uint32_t label);
   void search_tree(size_t k, float threshold, std::vector<Prediction>& best);
   std::vector<float> direction_of(uint32_t id) const;
 
@@ -56,9 +58,10 @@ class FastTextPredictor final : public Predictor {
   FastTextFeatures features_;
   bool has_rows_ = false;
   std::vector<float> hidden_;
-  std::vector<float> scores_;  // for each row of the output table
+  std::vector<float> scores_;  // for each row of the panels
   std::vector<bool> panel_scored_;
   std::vector<Branch> branches_;
+  std::vector<float> turns_;
 };
 
 }  // namespace wordkiln

@@ -74,9 +74,7 @@ class FeaturePruner final : public Pruner {
   }
 
   Matrix<float> table_of(const Pruned& pruned) const override {
-    Matrix<float> table(pruned.rows->size(), cols());
-    for (size_t i = 0; i < table.rows(); ++i) table_.copy_row((*pruned.rows)[i], table[i]);
-    return table;
+    return table_.gather(*pruned.rows);
   }
 
  private:

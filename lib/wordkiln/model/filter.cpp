@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
 #include <optional>
 
 #include "wordkiln/base/memory.h"
@@ -163,41 +162,7 @@ std::vector<uint32_t> labels_of(const FilterOptions& options) {
   return labels;
 }
 
-// A file's path below the directory `input`, or its own name if it is `input` itself.
-std::string output_name(const std::string& input, const std::string& file) {
-  if (file == input) return file.substr(file.rfind('/') + 1);
-  return file.substr(file.find_first_not_of('/', input.size()));
-}
-
 }  // namespace
-
-std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
-                                    const std::string& directory) {
-  std::vector<FilterFile> files;
-  std::map<std::string, std::string> input_of;
-  for (const std::string& input : inputs) {
-    if (input == kStandardStream) {
-      throw UsageError("standard input has no name for its output; give files, or use `predict`");
-    }
-    if (is_directory(input) && is_within(directory, input)) {
-      throw UsageError("{}: the output lies in the input {}; choose another directory",
-                       printable(directory), printable(input));
-    }
-    for (const std::string& file : expand_inputs(std::span(&input, 1))) {
-      const std::string output = directory + '/' + output_name(input, file);
-      if (const auto [other, is_new] = input_of.emplace(output, file); !is_new) {
-        throw UsageError("{} and {} would have the same output; give a directory that holds both",
-                         printable(other->second), printable(file));
-      }
-      files.push_back({file, output});
-    }
-  }
-  for (const FilterFile& file : files) {
-    make_directories(directory_of(file.output));
-    check_output(file.output, std::span(&file.input, 1));
-  }
-  return files;
-}
 
 FilterCounts filter_files(const Predictor& predictor, std::span<const FilterFile> files,
                           const FilterOptions& options, Progress& progress) {

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
+#include "wordkiln/io/filter_plan.h"
 #include "wordkiln/model/predictor.h"
-#include "wordkiln/options/input_options.h"
 
 namespace wordkiln {
 
@@ -31,22 +32,12 @@ struct FilterOptions {
   size_t processes = 1;
 };
 
-struct FilterFile {
-  std::string input;
-  std::string output;
-};
-
 struct FilterCounts {
   uint64_t files = 0;
   uint64_t finished_before = 0;
   uint64_t records = 0;
   uint64_t kept = 0;
 };
-
-// Gives each input file an output of the same name in `directory`; a directory's files keep their
-// paths below it. Throws UsageError if two would share one, or if one would replace an input.
-std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
-                                    const std::string& directory);
 
 // Copies the records that pass, byte for byte and with each input's compression. Each output is
 // written atomically, and does not depend on the number of threads.

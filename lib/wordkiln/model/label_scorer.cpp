@@ -1,16 +1,15 @@
 #include "wordkiln/model/label_scorer.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <optional>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/kernels/bfloat16.h"
 #include "wordkiln/kernels/scalar.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/losses/branches.h"
 #include "wordkiln/model/classifier_weights.h"
+#include "wordkiln/model/sparse_rows.h"
 #include "wordkiln/model/weight_table.h"
 
 namespace wordkiln {
@@ -25,66 +24,6 @@ void require_shape(const WeightTable& table, size_t rows, size_t cols) {
   throw Error("the model has a {}x{} table where {}x{} belongs; the file is damaged", table.rows(),
               table.cols(), rows, cols);
 }
-
-class SparseRows {
- public:
-  SparseRows(const Model& model, size_t width)
-      : weights_(SparseWeights::of(model, width)),
-        offsets_(weights_.offsets.list<uint64_t>().data()),
-        columns_(weights_.columns.list<uint32_t>().data()),
-        values_(weights_.values.list<uint16_t>().data()) {}
-
-  // Adds the columns from `first` on, as many as `sums` has, of the vector's weighted rows.
-  void add(const IdGroups& vector, size_t first, std::span<float> sums) const {
-    for (size_t done = 0; done < vector.ids.size(); done += kBatch) {
-      const auto ids =
-          std::span(vector.ids).subspan(done, std::min(kBatch, vector.ids.size() - done));
-      const std::array<uint64_t, kBatch> starts = seek(ids, first);
-      for (size_t i = 0; i < ids.size(); ++i) {
-        const float value = vector.values[done + i];
-        for (uint64_t e = starts[i]; e < offsets_[ids[i] + 1] && columns_[e] - first < sums.size();
-             ++e) {
-          sums[columns_[e] - first] += value * BFloat16{values_[e]}.widen();
-        }
-      }
-    }
-  }
-
- private:
-  static constexpr size_t kBatch = 32;
-
-  // Where each row reaches `column`. The binary searches advance in step and without branches, so
-  // that their cache misses overlap.
-  std::array<uint64_t, kBatch> seek(std::span<const uint32_t> ids, size_t column) const {
-    std::array<uint64_t, kBatch> starts{};
-    std::array<uint64_t, kBatch> lengths{};
-    std::array<size_t, kBatch> searching{};
-    size_t count = 0;
-    for (size_t i = 0; i < ids.size(); ++i) {
-      starts[i] = offsets_[ids[i]];
-      lengths[i] = offsets_[ids[i] + 1] - starts[i];
-      searching[count] = i;
-      count += column > 0 && lengths[i] > 0 ? 1 : 0;
-    }
-    while (count > 0) {
-      for (const size_t i : std::span(searching).first(std::exchange(count, 0))) {
-        const uint64_t half = lengths[i] / 2;
-        starts[i] +=
-            (lengths[i] - half) * static_cast<uint64_t>(columns_[starts[i] + half] < column);
-        lengths[i] = half;
-        searching[count] = i;
-        count += half > 0 ? 1 : 0;
-      }
-    }
-    for (size_t i = 0; i < ids.size(); ++i) __builtin_prefetch(values_ + starts[i]);
-    return starts;
-  }
-
-  SparseWeights weights_;
-  const uint64_t* offsets_;
-  const uint32_t* columns_;
-  const uint16_t* values_;
-};
 
 // The linear head, and the low-rank one under each loss.
 class FlatScorer final : public LabelScorer {
@@ -133,10 +72,10 @@ class FlatScorer final : public LabelScorer {
   std::span<const float> embed(const IdGroups& vector) override {
     std::fill(hidden_.begin(), hidden_.end(), 0.0F);
     if (sparse_) {
-      sparse_->add(vector, 0, hidden_);
-      return hidden_;
+      sparse_->add(vector, hidden_);
+    } else {
+      dense_.add_rows(vector.ids, vector.values.data(), hidden_.data());
     }
-    dense_.add_rows(vector.ids, vector.values.data(), hidden_.data());
     return hidden_;
   }
 
@@ -205,7 +144,7 @@ class TreeScorer final : public LabelScorer {
   float weight(uint32_t feature, uint32_t label) override {
     float sum = 0;
     for (size_t node = leaves_[label]; node != 0; node = parents_[node]) {
-      rows_.add({{0, 1}, {feature}, {1}}, node, {&sum, 1});
+      rows_.add_columns({{0, 1}, {feature}, {1}}, node, {&sum, 1});
     }
     return sum;
   }
@@ -239,7 +178,7 @@ class TreeScorer final : public LabelScorer {
 
   std::span<const float> logits_at(size_t node, const IdGroups& vector) {
     logits_.assign(tree_.child_count(node), 0);
-    rows_.add(vector, tree_.first_child[node], logits_);
+    rows_.add_columns(vector, tree_.first_child[node], logits_);
     return logits_;
   }
 

@@ -1,5 +1,7 @@
 #include "wordkiln/model/predictor.h"
 
+#include <algorithm>
+
 #include "wordkiln/base/error.h"
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/model/classifier.h"
@@ -25,6 +27,15 @@ void Predictor::score(const Record& record, std::span<const uint32_t> ids,
     scores.push_back({id, rank < ranked ? scores[rank].probability : 0});
   }
   scores.erase(scores.begin(), scores.begin() + static_cast<ptrdiff_t>(ranked));
+}
+
+std::vector<FeatureWeight> heaviest(std::vector<FeatureWeight> features, size_t count) {
+  std::erase_if(features, [](const FeatureWeight& feature) { return !(feature.weight > 0); });
+  std::stable_sort(
+      features.begin(), features.end(),
+      [](const FeatureWeight& a, const FeatureWeight& b) { return a.weight > b.weight; });
+  features.resize(std::min(count, features.size()));
+  return features;
 }
 
 uint32_t find_class(const Vocabulary& classes, std::string_view name) {

@@ -40,6 +40,9 @@ class Predictor {
   virtual std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count);
 };
 
+// The `count` heaviest features of those with a weight above 0, heaviest first.
+std::vector<FeatureWeight> heaviest(std::vector<FeatureWeight> features, size_t count);
+
 // The id of the class that a user named, with or without `__label__`. Throws UsageError.
 uint32_t find_class(const Vocabulary& classes, std::string_view name);
 

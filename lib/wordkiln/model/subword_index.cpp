@@ -41,17 +41,24 @@ SubwordIndex::SubwordIndex(const Model& model, size_t table_rows)
     throw Error("the model needs {} input rows but has {}; the file is damaged", needed,
                 table_rows);
   }
-  if (!is_listed) return;
+  if (is_listed) list_rows(listed);
+}
+
+void SubwordIndex::list_rows(std::span<const uint32_t> listed) {
   if (buckets_ > kMostBuckets) {
     throw Error("the model has {} buckets, and the limit is {}", buckets_, kMostBuckets);
   }
-  listed_rows_ = Matrix<uint32_t>(1, buckets_);
-  for (uint32_t i = 0; i < listed.size(); ++i) {
-    if (listed[i] >= buckets_) {
-      throw Error("the model lists bucket {} of {}; the file is damaged", listed[i], buckets_);
+  blocks_.resize(divide_up(buckets_, kBlockBuckets));
+  for (const uint32_t bucket : listed) {
+    if (bucket >= buckets_) {
+      throw Error("the model lists bucket {} of {}; the file is damaged", bucket, buckets_);
     }
-    listed_rows_[0][listed[i]] = words_ + i + 1;
+    blocks_[bucket / kBlockBuckets].listed |= 1U << bucket % kBlockBuckets;
   }
+  uint32_t end = 1;
+  for (Block& block : blocks_) block.end = end += std::popcount(block.listed);
+  listed_rows_.assign(end, kNoRow);
+  for (uint32_t i = 0; i < listed.size(); ++i) listed_rows_[place_of(listed[i])] = words_ + i;
 }
 
 void SubwordIndex::add_word(uint32_t id, std::string_view word, RowBag& bag) const {
@@ -62,10 +69,13 @@ void SubwordIndex::add_word(uint32_t id, std::string_view word, RowBag& bag) con
 }
 
 void SubwordIndex::resolve(size_t first, RowBag& bag) const {
+  // In a loop of their own, the lookups overlap.
+  const std::span<uint32_t> entries = std::span(bag.rows).subspan(first);
+  for (uint32_t& entry : entries) entry = row_of(entry);
   size_t kept = first;
-  for (size_t i = first; i < bag.rows.size(); ++i) {  // without a branch, which would be random
-    bag.rows[kept] = row_of(bag.rows[i]);
-    kept += bag.rows[kept] != kNoRow ? 1 : 0;
+  for (const uint32_t row : entries) {  // without a branch, which would be random
+    bag.rows[kept] = row;
+    kept += row != kNoRow ? 1 : 0;
   }
   if (!pruned_) bag.zeros += bag.rows.size() - kept;
   bag.rows.resize(kept);

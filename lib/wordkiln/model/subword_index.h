@@ -1,11 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/base/matrix.h"
 #include "wordkiln/model/model.h"
 #include "wordkiln/model/weight_table.h"
 
@@ -47,8 +47,7 @@ class SubwordIndex {
 
   uint32_t buckets() const { return buckets_; }
   uint32_t row_of(uint32_t bucket) const {
-    if (listed_rows_.rows() == 0) return words_ + bucket;
-    return listed_rows_[0][bucket] - 1;
+    return blocks_.empty() ? words_ + bucket : listed_rows_[place_of(bucket)];
   }
 
   // Adds the row `id` unless it is Vocabulary::kAbsent, then those of the character n-grams.
@@ -57,12 +56,27 @@ class SubwordIndex {
   void resolve(size_t first, RowBag& bag) const;
 
  private:
+  static constexpr uint32_t kBlockBuckets = 32;
+  struct Block {
+    uint32_t listed = 0;  // a bit for each bucket
+    uint32_t end = 0;     // of its buckets' entries in `listed_rows_`
+  };
+
+  void list_rows(std::span<const uint32_t> listed);
+  // In `listed_rows_`.
+  uint32_t place_of(uint32_t bucket) const {
+    const Block block = blocks_[bucket / kBlockBuckets];
+    const uint32_t from_bucket_on = block.listed >> bucket % kBlockBuckets;
+    return (block.end - std::popcount(from_bucket_on)) * (from_bucket_on & 1);
+  }
+
   uint32_t words_ = 0;
   uint32_t buckets_ = 0;
   LengthRange lengths_;
   bool pruned_ = false;
-  // If the model lists its buckets: for each bucket, its row plus 1, or 0.
-  Matrix<uint32_t> listed_rows_;
+  // Only if the model lists its buckets. A row number for every bucket would not fit the cache.
+  std::vector<Block> blocks_;
+  std::vector<uint32_t> listed_rows_;  // kNoRow, then the listed buckets' rows in their order
 };
 
 }  // namespace wordkiln

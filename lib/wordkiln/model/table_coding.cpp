@@ -37,25 +37,28 @@ class Codebook {
     // A squared distance carries its code in its lowest bits, so one minimum finds both.
     constexpr size_t kVectors = 4;
     const MatrixView<const float> columns = columns_.view();
-    Float4 least[kVectors];
-    std::fill_n(least, kVectors, Float4{} + std::numeric_limits<float>::max());
+    constexpr Float4 kFar = Float4{} + std::numeric_limits<float>::max();
+    constexpr Float4 kNear = Float4{} + std::numeric_limits<float>::min();
+    Float4 least[kVectors] = {kFar, kFar, kFar, kFar};
     Int4 codes{0, 1, 2, 3};
     for (size_t first = 0; first < kLevels; first += 4 * kVectors) {
-      Float4 squares[kVectors];
-      std::fill_n(squares, kVectors, Float4{} + std::numeric_limits<float>::min());
+      Float4 squares[kVectors] = {kNear, kNear, kNear, kNear};
       for (size_t i = 0; i < columns.rows; ++i) {
         const auto* centroids = reinterpret_cast<const Float4*>(columns[i] + first);
+#pragma GCC unroll 4  // or the vectors would live in memory
         for (size_t v = 0; v < kVectors; ++v) {
           const Float4 gaps = centroids[v] - piece[i];
           squares[v] += gaps * gaps;
         }
       }
+#pragma GCC unroll 4
       for (size_t v = 0; v < kVectors; ++v, codes += 4) {
         const auto tagged =
             std::bit_cast<Float4>((std::bit_cast<Int4>(squares[v]) & ~0xFF) | codes);
         least[v] = least[v] < tagged ? least[v] : tagged;
       }
     }
+#pragma GCC unroll 4
     for (size_t v = 1; v < kVectors; ++v) least[0] = least[0] < least[v] ? least[0] : least[v];
     return std::bit_cast<uint32_t>(std::min({least[0][0], least[0][1], least[0][2], least[0][3]}));
   }

@@ -18,7 +18,7 @@ constexpr const char* kScaleCodes = ".scale_codes";
 constexpr const char* kScales = ".scales";
 
 constexpr size_t kLevels = CodedTable::kLevels;
-constexpr size_t kRowsAtOnce = 16;
+constexpr size_t kRowsAtOnce = 32;
 constexpr size_t kMostDecodedBytes = size_t{64} << 20;
 
 constexpr std::array<float, kRowsAtOnce> kOnes = [] {
@@ -137,6 +137,7 @@ void WeightTable::add_rows(std::span<const uint32_t> ids, const float* weights, 
     for (; requested < std::min(ids.size(), first + 2 * kRowsAtOnce); ++requested) {
       const char* row = bytes_of(ids[requested]);
       for (size_t at = 0; at < row_bytes_; at += kCacheLine) __builtin_prefetch(row + at);
+      __builtin_prefetch(row + row_bytes_ - 1);  // a mapped row may start anywhere in a line
     }
     const std::array<size_t, 2> group{0, std::min(kRowsAtOnce, ids.size() - first)};
     for (size_t i = 0; i < group[1]; ++i) {
@@ -157,6 +158,12 @@ Tensor WeightTable::dense() const {
   Matrix<float> matrix(rows_, cols_);
   for (size_t id = 0; id < rows_; ++id) copy_row(id, matrix[id]);
   return Tensor::of(std::move(matrix));
+}
+
+Matrix<float> WeightTable::gather(std::span<const uint32_t> ids) const {
+  Matrix<float> matrix(ids.size(), cols_);
+  for (size_t i = 0; i < ids.size(); ++i) copy_row(ids[i], matrix[i]);
+  return matrix;
 }
 
 WeightTable WeightTable::decoded_if_small() const {

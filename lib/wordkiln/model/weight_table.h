@@ -54,6 +54,7 @@ class WeightTable {
   // `cols()` entries.
   void add_rows(std::span<const uint32_t> ids, const float* weights, float* sum) const;
 
+  Matrix<float> gather(std::span<const uint32_t> ids) const;
   // The whole table as an aligned f32 matrix, which is a copy unless it is one already.
   Tensor dense() const;
   // This table, but decoded if it is quantised and small, so that its rows are faster to read.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wordkiln/options/input_options.h"
+#include "wordkiln/base/input_options.h"
 
 namespace wordkiln {
 

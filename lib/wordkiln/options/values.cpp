@@ -139,15 +139,14 @@ Interval parse_interval(std::string_view text) {
 }
 
 LengthRange parse_lengths(std::string_view text) {
-  constexpr size_t kLongest = 32;
   const size_t dash = text.find('-');
   const auto min = to_count(text.substr(0, dash));
   const auto max = dash == std::string_view::npos ? min : to_count(text.substr(dash + 1));
-  if (min && max && *min <= *max && *max <= kLongest && (*min > 0 || *max == 0)) {
+  if (min && max && *min <= *max && *max <= kLongestCharNgram && (*min > 0 || *max == 0)) {
     return {*min, *max};
   }
   throw UsageError("expected lengths such as 3-6, from 1 to {}, or 0 for none, but found {}",
-                   kLongest, quote(text));
+                   kLongestCharNgram, quote(text));
 }
 
 std::string did_you_mean(std::string_view text, std::span<const std::string_view> names) {

@@ -11,6 +11,8 @@
 // UsageError that says what it expected; the caller adds where.
 namespace wordkiln {
 
+inline constexpr size_t kLongestCharNgram = 32;
+
 // Takes 2000000, 2_000_000 and 2e6.
 uint64_t parse_count(std::string_view text, uint64_t min, uint64_t max);
 double parse_real(std::string_view text, double min, double max);

@@ -118,10 +118,7 @@ class Run {
     }
     if (data_.initial) start_flat_head(*data_.initial, model_, *data_.space, input, output);
 
-    const size_t chunk = visits_per_chunk(visits_.size());
-    for (size_t first = 0; first < visits_.size(); first += chunk) {
-      plan_.chunk_steps.push_back(std::min(chunk, visits_.size() - first));
-    }
+    plan_.chunk_steps = chunk_sizes(visits_.size());
     plan_.make_learner = [=, this](std::span<RowAccess* const> tables) {
       return Learner{make_record_encoder(encoding_, visits_, *tables[0]),
                      make_loss(linear ? nullptr : tables[1])};

@@ -30,7 +30,7 @@ constexpr size_t kMostTrialEpochs = 50;
 constexpr double kEpochFactor = 2.5;
 constexpr double kCheapTrial = 3e9;
 // Tables side by side may take this many weights.
-constexpr size_t kTrialWeights = 85'000'000;
+constexpr size_t kTrialWeights = 72'000'000;
 
 struct Trial {
   Options options;

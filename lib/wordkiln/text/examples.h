@@ -34,7 +34,9 @@ class Examples {
     const std::span<const uint32_t> list = lists_[index];
     return {std::bit_cast<float>(list[0]), list.subspan(2, list[1]), list.subspan(2 + list[1])};
   }
-  void prefetch(size_t index) const { __builtin_prefetch(lists_[index].data()); }
+  // Finding an example and reading it are two cache misses, so ask in two steps, some time apart.
+  void prefetch_place(size_t index) const { lists_.prefetch_place(index); }
+  void prefetch(size_t index) const { lists_.prefetch(index); }
 
   // Whether each has exactly one label.
   bool single_label() const { return single_label_; }

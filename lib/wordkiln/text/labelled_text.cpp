@@ -31,7 +31,9 @@ void warn_of_near_twins(const Vocabulary& labels, Progress& progress) {
   std::string example;
   size_t twins = 0;
   for (uint32_t id = 0; id < labels.size(); ++id) {
-    const uint32_t group = folded.add(folder.normalize(trim(labels[id])));
+    const std::string_view label = trim(labels[id]);
+    const uint32_t group =
+        folded.add(folder.normalize(label.substr(0, label.find_last_not_of(".,;") + 1)));
     if (group == firsts.size()) {
       firsts.push_back(id);
     } else if (twins++ == 0) {
@@ -39,9 +41,10 @@ void warn_of_near_twins(const Vocabulary& labels, Progress& progress) {
     }
   }
   if (twins == 0) return;
-  progress.warn(fmt::format(
-      "the labels {}{} differ only in case or outer spaces; they are kept as different labels",
-      example, twins > 1 ? fmt::format(" (and {} more)", twins - 1) : ""));
+  progress.warn(
+      fmt::format("the labels {}{} differ only in case, outer spaces or a final stop; they are "
+                  "kept as different labels",
+                  example, twins > 1 ? fmt::format(" (and {} more)", twins - 1) : ""));
 }
 
 void require_two_labels(const std::string& input, size_t records, const Vocabulary& seen,

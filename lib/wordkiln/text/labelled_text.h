@@ -1,41 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "wordkiln/base/progress.h"
 #include "wordkiln/io/record.h"
-#include "wordkiln/io/spill_array.h"
 #include "wordkiln/options/options.h"
+#include "wordkiln/text/spilled_lists.h"
 #include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
-
-// Lists of numbers, one after another, that move to a temporary file when they grow large.
-class SpilledLists {
- public:
-  explicit SpilledLists(const std::string& temp_dir)
-      : items_(temp_dir, kItemMemory), ends_(temp_dir, kItemMemory / 4) {}
-
-  size_t size() const { return ends_.size(); }
-  std::span<const uint32_t> operator[](size_t index) const {
-    const uint64_t begin = index == 0 ? 0 : ends_.items()[index - 1];
-    return items_.items().subspan(begin, ends_.items()[index] - begin);
-  }
-  void push_back(std::span<const uint32_t> list) {
-    items_.append(list);
-    ends_.push_back(items_.size());
-  }
-
- private:
-  static constexpr size_t kItemMemory = 32 * kMebibyte;
-
-  SpillArray<uint32_t> items_;
-  SpillArray<uint64_t> ends_;
-};
 
 struct TokenizedRecord {
   float weight = 1;
