@@ -146,6 +146,13 @@ def test_refusals_name_the_flag(wordkiln, arguments, named):
     assert named in wordkiln.error(*arguments.split(), status=2)
 
 
+def test_a_link_named_fasttext_is_that_command(folder, tmp_path):
+    (tmp_path / "fasttext").symlink_to(BINARY)
+    printed = subprocess.check_output([tmp_path / "fasttext", "test", "c.bin", "test.txt"],
+                                      cwd=folder, text=True)
+    assert printed == fasttext("test", "c.bin", "test.txt", cwd=folder)
+
+
 def test_word2vec_files(wordkiln, corpus, tmp_path):
     (tmp_path / "word2vec").symlink_to(BINARY)
     flags = ["-train", corpus, "-size", "8", "-threads", "1", "-sample", "0", "-debug", "0"]
@@ -175,3 +182,11 @@ def test_bytes_that_are_not_utf8_stay_as_they_are(wordkiln, tmp_path):
     wordkiln("word2vec", "-train", "latin1.txt", "-output", "v.txt", "-size", 2)
     words = {line.split(b" ")[0] for line in (tmp_path / "v.txt").read_bytes().splitlines()[1:]}
     assert words == {b"</s>", b"caf\xe9", b"10\xc2\xa0kg", b"ok"}
+
+
+def test_one_vs_all_survives_its_first_steps_among_many_labels(wordkiln, tmp_path):
+    (tmp_path / "many.txt").write_text("".join(
+        f"__label__{n % 800} how do i w{n % 800} x{n % 7}\n" for n in range(8000)))
+    wordkiln("fasttext", "supervised", "-input", "many.txt", "-output", "m", "-loss", "one-vs-all",
+             "-lr", 1, "-dim", 50, "-thread", 1)
+    assert precision(wordkiln, "m.bin", "many.txt") > 0.99

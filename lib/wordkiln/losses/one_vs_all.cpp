@@ -11,6 +11,9 @@ namespace wordkiln {
 namespace {
 
 constexpr float kSteepestHinge = 2;
+// Untrained output rows give every class even odds, and hundreds of such terms in one step can
+// wreck a model for good. A step is shortened as if it had at most this many labels too many.
+constexpr float kMostSurplusLabels = 8;
 
 float squared_hinge(float margin) {
   const float gap = std::max(1 - margin, 0.0F);
@@ -58,6 +61,10 @@ class OneVsAll final : public Loss {
     if (term_ == BinaryLoss::logistic) {
       std::fill(weights_.begin(), weights_.end(), -step.rate * weight);
       ops_.logistic_deltas(scores, targets_.data(), weights_.data());
+      const float unit = weights_.front() * weights_.front();
+      const float surplus = ops_.dot(scores, weights_.data());
+      if (surplus > kMostSurplusLabels * unit)
+        ops_.shrink(scores, kMostSurplusLabels * unit / surplus, 0);
     } else {
       for (size_t k = 0; k < scores.size(); ++k) {
         const float sign = 2 * targets_[k] - 1;

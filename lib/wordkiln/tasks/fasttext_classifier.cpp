@@ -18,6 +18,7 @@
 #include "wordkiln/tasks/fasttext_data.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/text/subwords.h"
+#include "wordkiln/train/resume.h"
 #include "wordkiln/train/trainer.h"
 
 namespace wordkiln {
@@ -31,8 +32,11 @@ constexpr size_t kUsualVisits = 150'000;
 constexpr size_t kFewestEpochs = 5;
 constexpr size_t kMostEpochs = 50;
 constexpr double kUsualDropout = 0.3;
-// Times the square root of the number of rows in a mean.
+// These three are times the square root of the number of rows in a mean. Data with several labels a
+// record is noisy, and at the usual rate it is soon learned by heart.
 constexpr double kUsualRate = 0.1;
+constexpr double kRateForSeveralLabels = 0.035;
+constexpr float kOutputStart = 3;  // an output row's squared length
 // A block's steps add up, so it must be short beside an epoch.
 constexpr size_t kLargestBlock = 8;
 constexpr size_t kSharedNegatives = 16;
@@ -57,7 +61,10 @@ Options with_training_chosen(Options options, const FastTextData& data) {
   if (options.epochs == kAuto) {
     options.epochs = std::clamp(kUsualVisits / data.examples->size(), kFewestEpochs, kMostEpochs);
   }
-  if (options.lr == kAutoReal) options.lr = kUsualRate * std::sqrt(data.mean_terms);
+  if (options.lr == kAutoReal) {
+    options.lr = (data.examples->single_label() ? kUsualRate : kRateForSeveralLabels) *
+                 std::sqrt(data.mean_terms);
+  }
   if (options.dropout == kAutoReal) options.dropout = kUsualDropout;
   if (options.l2 == kAutoReal) options.l2 = 0;
   return options;
@@ -133,7 +140,7 @@ void add_tables(const FastTextData& data, const Model& model, Plan& plan) {
   require_memory_for(data.input_rows + labels, options.dim, options, "lower --dim or --buckets");
   Matrix<float> input(data.input_rows, options.dim);
   Matrix<float> output(labels, options.dim);
-  const float squared_length = std::sqrt(data.mean_terms);
+  const float squared_length = kOutputStart * std::sqrt(data.mean_terms);
   randomise(output.view(), std::sqrt(3 * squared_length / static_cast<float>(options.dim)),
             options.seed);
   if (data.initial) start_from(*data.initial, model, input.view(), output.view());
@@ -164,9 +171,7 @@ Model train(const FastTextData& data, const Options& options, Validator validate
 
   Plan plan{.hidden_size = options.dim, .step_unit = "records", .input_hash = data.hash};
   add_tables(data, model, plan);
-  for (size_t first = 0; first < visits.size(); first += chunk) {
-    plan.chunk_steps.push_back(std::min(chunk, visits.size() - first));
-  }
+  plan.chunk_steps = chunk_sizes(visits.size());
   plan.validate = std::move(validate);
   plan.make_learner = [&](std::span<RowAccess* const> tables) {
     return Learner{make_mean_encoder(encoding, *tables[0]), make_loss(*tables[1])};
@@ -181,7 +186,10 @@ Trainer prepare_fasttext_classifier(const Options& options, Progress& progress) 
   const Validator first_validator = make_validator(options, progress);
   const auto data = std::make_shared<const FastTextData>(read_fasttext_data(options, progress));
   return [=, first_valid = options.valid](const Options& given, Progress& watcher) {
-    const Options chosen = with_training_chosen(given, *data);
+    Options chosen = with_training_chosen(given, *data);
+    if (const auto saved = find_checkpoint(given); saved && given.lr == kAutoReal) {
+      chosen.lr = saved->options.lr;  // another release may have chosen it
+    }
     watcher.note(fmt::format("training with {}, dim {}, lr {:.3g} and {} epochs",
                              name_of(chosen.loss), chosen.dim, chosen.lr, chosen.epochs));
     return train(*data, chosen,
