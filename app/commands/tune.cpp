@@ -35,8 +35,8 @@ class Tune final : public Command {
     const std::string config_path = options.output + ".yaml";
     check_output(config_path, options.input);
 
-    const Tuned best = tune(options, settings_, progress);
-    save_model(best.model, options.output);
+    const Model best = tune(options, settings_, progress);
+    save_model(best, options.output);
     OutputFile config(config_path);
     config.write(to_config(best.options));
     config.commit();

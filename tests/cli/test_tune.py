@@ -72,6 +72,24 @@ def test_word_vectors_are_tuned_on_word_pairs(wordkiln, corpus):
     assert wordkiln.json("eval", "m.wk", "pairs.tsv", "--json")[0]["spearman"] > 0.5
 
 
+def test_item_vectors_are_tuned_on_held_out_sequences(wordkiln, corpus):
+    log = stop_after(wordkiln, 2, "-i", corpus, "-o", "m.wk", "--valid", corpus, *BAD_START)
+    assert "trial 2: hit_rate" in log
+
+
+def test_valid_may_be_a_pipe_unless_each_trial_needs_it(wordkiln, corpus, tmp_path):
+    held = (tmp_path / "test.txt").read_text()
+    log = wordkiln("tune", *CLASSIFIER, "--valid", "-", *SHORT_SEARCH, stdin=held).stderr
+    assert "trial 2: precision_at_1" in log
+    assert "not a pipe" in wordkiln.error("tune", "--model", "lm", "-i", corpus, "-o", "m.wk",
+                                          "--valid", "-", stdin=held, status=2)
+
+
+def test_the_second_trial_is_not_bound_to_the_first_ones_label_tree(wordkiln):
+    stop_after(wordkiln, 2, *CLASSIFIER, "--loss", "hsigmoid", "--max-features", 2)
+    assert yaml.safe_load(wordkiln("info", "m.wk", "--config").stdout)["loss"] != "hsigmoid"
+
+
 def test_perplexity_is_lowered(wordkiln, corpus):
     log = stop_after(wordkiln, 2, "--model", "lm", "-i", corpus, "-o", "m.wk", *BAD_START)
     first, second = map(float, re.findall(r"^trial \d: perplexity ([\d.]+)", log, re.MULTILINE)[:2])

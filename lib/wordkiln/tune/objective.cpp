@@ -1,5 +1,7 @@
 #include "wordkiln/tune/objective.h"
 
+#include <cmath>
+
 #include "wordkiln/base/error.h"
 #include "wordkiln/options/values.h"
 
@@ -11,8 +13,12 @@ Objective::Objective(std::vector<TestFile> files, std::string metric)
 double Objective::score(const Model& model) {
   std::vector<std::string> available;
   std::vector<Score> chosen;
+  cases_ = 0;
   for (const TestFile& file : files_) {
     const Evaluation evaluation = file.evaluate(model);
+    for (const auto& [name, value] : evaluation.metrics) {
+      if (name == "records" || name == "steps") cases_ += std::get<uint64_t>(value);
+    }
     const std::string& wanted = metric_.empty() ? evaluation.metrics.front().name : metric_;
     for (const Score& score : scores_of(evaluation)) {
       if (same_name(score.metric, wanted)) chosen.push_back(score);
@@ -36,9 +42,17 @@ double Objective::score(const Model& model) {
   return sum / static_cast<double>(chosen.size());
 }
 
+bool Objective::is_cost() const {
+  return name_ == "perplexity" || name_.ends_with("loss") || name_.ends_with("error");
+}
+
 bool Objective::is_better(double score, double other) const {
-  const bool is_cost = name_ == "perplexity" || name_.ends_with("loss") || name_.ends_with("error");
-  return is_cost ? score < other : score > other;
+  return is_cost() ? score < other : score > other;
+}
+
+double Objective::chance_error(double score) const {
+  if (is_cost() || cases_ == 0 || score < 0 || score > 1) return 0;
+  return std::sqrt(score * (1 - score) / static_cast<double>(cases_));
 }
 
 }  // namespace wordkiln

@@ -18,11 +18,16 @@ class Objective {
   // These are known once a model has been scored.
   const std::string& name() const { return name_; }
   bool is_better(double score, double other) const;
+  // The standard error of a score that is a share of the records or steps; or else 0.
+  double chance_error(double score) const;
 
  private:
+  bool is_cost() const;
+
   std::vector<TestFile> files_;
   std::string metric_;
   std::string name_;
+  uint64_t cases_ = 0;
 };
 
 }  // namespace wordkiln

@@ -17,6 +17,10 @@ std::string encoding_key(const Options& options) {
     if (!encodes && option.key != "input") continue;
     for (const auto& value : option.field.get(options)) key += value + '\0';
   }
+  if (options.model == ModelKind::classifier) {  // these decide its tree and its automatic features
+    key +=
+        fmt::format("{} {} {}", name_of(options.loss), name_of(options.head), options.dim == kAuto);
+  }
   return key;
 }
 
@@ -34,7 +38,9 @@ const Trainer& TrialRunner::prepare(const Options& options) {
     encodings_.splice(encodings_.begin(), encodings_, held);
   } else {
     if (encodings_.size() == kEncodingsKept) encodings_.pop_back();
+    const double start = seconds();
     encodings_.push_front({key, prepare_training(options, *this)});
+    reading_seconds_ = std::max(reading_seconds_, seconds() - start);
   }
   return encodings_.front().trainer;
 }

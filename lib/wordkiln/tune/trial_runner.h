@@ -18,6 +18,8 @@ class TrialRunner : private Progress {
 
   // Since this object was made.
   double seconds() const;
+  // The longest that reading the input has taken.
+  double reading_seconds() const { return reading_seconds_; }
   // Reads the input for these options, unless it holds that encoding already.
   const Trainer& prepare(const Options& options);
   // Nothing if `seconds` reaches `deadline`, or the user stops it, first. `title` is its stage.
@@ -36,6 +38,7 @@ class TrialRunner : private Progress {
   Progress& progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double deadline_ = std::numeric_limits<double>::infinity();
+  double reading_seconds_ = 0;
   std::string title_ = "trial 1";
   std::list<Encoding> encodings_;  // the latest used first
   std::mutex warning_mutex_;

@@ -1,6 +1,7 @@
 #include "wordkiln/tune/tuner.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
@@ -17,8 +18,8 @@ namespace {
 constexpr size_t kProbeDivisor = 4;     // a probe has this fraction of a trial's epochs
 constexpr size_t kProbesToJudge = 3;    // before any is dropped
 constexpr double kTrialShare = 0.25;    // of the whole time, unless the best trial took longer
-constexpr double kRetrainFactor = 1.2;  // training on all the input, against a trial
-constexpr double kOvertime = 1.05;      // allowed to that last training
+constexpr double kRetrainFactor = 1.4;  // training on all the input, against a trial
+constexpr double kOvertime = 1.06;      // allowed to that last training
 
 bool trains_vectors(const Options& options) {
   return options.model == ModelKind::skipgram || options.model == ModelKind::cbow;
@@ -29,7 +30,8 @@ double work_of(const Options& options) {
   constexpr size_t kUsualEpochs = 20;
   constexpr size_t kUsualDim = 100;
   return static_cast<double>(options.epochs == kAuto ? kUsualEpochs : options.epochs) *
-         static_cast<double>(options.dim == kAuto ? kUsualDim : options.dim);
+         static_cast<double>(options.dim == kAuto ? kUsualDim : options.dim) *
+         static_cast<double>(options.window) * static_cast<double>(options.negatives + 1);
 }
 
 std::string describe_changes(const Options& from, const Options& to) {
@@ -51,35 +53,48 @@ class Tuner {
         holdout_(start.valid.empty() ? std::make_optional<Holdout>(start, progress) : std::nullopt),
         objective_(load_test_files(settings), settings.metric) {}
 
-  Tuned run() {
-    const double before = runner_.seconds();
+  Model run() {
     runner_.prepare(for_trial(start_));
-    reading_seconds_ = runner_.seconds() - before;
     progress_.protect_work();
 
     try_first_options();
+    if (holdout_) first_best_ = best_;
     for (bool improved = false; allowance() > budget_ / 100 && !progress_.stop_requested();) {
-      const auto options = space_.propose(best_->options, improved);
+      const auto options = space_.propose(best_->model.options, improved);
       if (!options) break;
       improved = run_trial(*options, allowance());
     }
-    progress_.note(fmt::format("best of {} trials: {} {:.5g} with {}", trials_, objective_.name(),
-                               best_->score, describe_changes(start_, best_->options)));
-    if (holdout_) retrain_on_everything();
-    best_->model.options = best_->options;
-    return {std::move(best_->model), best_->options};
+    progress_.note(fmt::format("best of {} trials: {}", trials_, describe(*best_)));
+    if (!holdout_) return best_->model;
+    if (won_by_chance()) {
+      best_ = first_best_;
+      progress_.note("that lead is within chance, so this earlier one stays: " + describe(*best_));
+    }
+    return retrained(*best_);
   }
 
  private:
   struct Trial {
-    Options options;
+    Options asked;  // which may leave choices to the task
     Model model;
     double score;
     double seconds;
   };
 
+  std::string describe(const Trial& trial) const {
+    return fmt::format("{} {:.5g} with {}", objective_.name(), trial.score,
+                       describe_changes(start_, trial.model.options));
+  }
+
+  // The best of many trials leads by about one standard error even if all are equally good.
+  bool won_by_chance() const {
+    return best_ != first_best_ && std::abs(best_->score - first_best_->score) <
+                                       objective_.chance_error(first_best_->score);
+  }
+
   std::vector<TestFile> load_test_files(const TuneSettings& settings) const {
     EvalOptions options{.reading = start_.reading, .threads = start_.threads, .k = settings.k};
+    options.text_is_sequences = true;
     if (const size_t at = settings.metric.rfind("_at_"); !options.k && at != std::string::npos) {
       options.k = parse_number<size_t>(std::string_view(settings.metric).substr(at + 4));
     }
@@ -97,26 +112,27 @@ class Tuner {
 
   Options for_trial(Options options) const {
     options.output.clear();
-    if (trains_vectors(options)) options.valid.clear();  // scoring each epoch would change nothing
+    if (options.model != ModelKind::lm) options.valid.clear();  // no other kind stops early
     return holdout_ ? holdout_->without_held(options) : options;
   }
 
-  // The options that a trial ended with, none of them `auto`, and with the user's own files.
-  Options chosen_by(const Model& model) const {
-    Options options = model.options;
-    options.input = start_.input;
-    options.output = start_.output;
-    options.valid = start_.valid;
-    options.reading = start_.reading;
-    return options;
+  // Its options, none of them `auto` by now, then train it again.
+  Model with_users_files(Model model) const {
+    model.options.input = start_.input;
+    model.options.output = start_.output;
+    model.options.valid = start_.valid;
+    model.options.reading = start_.reading;
+    model.options.threads = start_.threads;
+    return model;
   }
 
   // The seconds that the next trial may take, so that the winner can still be trained again.
   double allowance() const {
     double left = budget_ - runner_.seconds();
     if (holdout_) {
-      left -= reading_seconds_;
-      left = std::min(left - kRetrainFactor * best_->seconds, left / (1 + kRetrainFactor));
+      const double winner = std::max(best_->seconds, won_by_chance() ? first_best_->seconds : 0);
+      left -= runner_.reading_seconds();
+      left = std::min(left - kRetrainFactor * winner, left / (1 + kRetrainFactor));
     }
     return std::min(left, std::max(kTrialShare * budget_, 2 * best_->seconds));
   }
@@ -172,8 +188,10 @@ class Tuner {
     const double score = objective_.score(*model);
     const bool improved = !best_ || objective_.is_better(score, best_->score);
     outcome = fmt::format("{} {:.5g}{}", objective_.name(), score, improved ? ", the best" : "");
-    if (improved) best_ = Trial{chosen_by(*model), std::move(*model), score, seconds};
-    return improved;
+    if (!improved) return false;
+    best_ = std::make_shared<const Trial>(
+        Trial{options, with_users_files(std::move(*model)), score, seconds});
+    return true;
   }
 
   // Trains for a part of the epochs, and tells whether most earlier probes scored better.
@@ -191,13 +209,13 @@ class Tuner {
     return poor;
   }
 
-  void retrain_on_everything() {
-    Options options = holdout_->with_held(best_->options);
+  // On all the input, where the task makes its own choices again, as `train` would.
+  Model retrained(const Trial& winner) {
+    Options options = holdout_->with_held(winner.asked);
     options.output.clear();
     try {
       if (auto model = runner_.train(options, kOvertime * budget_, "the best, on all the input")) {
-        best_->model = std::move(*model);
-        return;
+        return with_users_files(std::move(*model));
       }
     } catch (const Error& error) {
       progress_.warn(error.what());
@@ -205,6 +223,7 @@ class Tuner {
     progress_.warn(
         "the saved model has not seen the held-out records; `train` with the saved config uses "
         "all");
+    return winner.model;
   }
 
   const Options& start_;
@@ -215,19 +234,23 @@ class Tuner {
   std::optional<Holdout> holdout_;
   Objective objective_;
 
-  double reading_seconds_ = 0;
   size_t trials_ = 0;
   std::string title_;
   std::string failure_;
   std::vector<double> probes_;
-  std::optional<Trial> best_;
+  std::shared_ptr<const Trial> best_;
+  std::shared_ptr<const Trial> first_best_;  // of the user's options and the defaults
 };
 
 }  // namespace
 
-Tuned tune(const Options& start, const TuneSettings& settings, Progress& progress) {
-  if (start.resume)
+Model tune(const Options& start, const TuneSettings& settings, Progress& progress) {
+  if (start.resume) {
     throw UsageError("resume: a search keeps no checkpoint to go on from; remove it");
+  }
+  if (start.model == ModelKind::lm && !total_size(expand_inputs(start.valid))) {
+    throw UsageError("valid: a search reads it more than once; give a file, not a pipe");
+  }
   return Tuner(start, settings, progress).run();
 }
 

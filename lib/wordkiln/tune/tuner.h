@@ -16,14 +16,9 @@ struct TuneSettings {
   std::vector<std::string> fixed;  // keys that keep their values
 };
 
-struct Tuned {
-  Model model;
-  Options options;  // which train it again
-};
-
 // Searches from `start` for the options that score best on `start.valid`, or else on a held-out
-// part of the input. A request to stop ends the search with the best so far. Throws Error if no
-// trial ends in time.
-Tuned tune(const Options& start, const TuneSettings& settings, Progress& progress);
+// part of the input. A request to stop ends the search with the best so far. The model's options
+// train it again. Throws Error if no trial ends in time.
+Model tune(const Options& start, const TuneSettings& settings, Progress& progress);
 
 }  // namespace wordkiln
