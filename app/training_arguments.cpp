@@ -7,7 +7,7 @@
 #include "wordkiln/io/paths.h"
 #include "wordkiln/options/values.h"
 #include "wordkiln/tasks/task.h"
-#include "wordkiln/tasks/tree_choice.h"
+#include "wordkiln/tasks/text_data.h"
 #include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {

@@ -69,9 +69,35 @@ TEST_CASE_TEMPLATE("products with each example's own rows match plain loops", T,
     Array<T> sums = in.x;
     ops.dot_groups(in.x.matrix(), groups, in.rows.data(), z.data());
     ops.sum_groups(sums.matrix(), groups, in.rows.data(), weights.data());
+    Array<T> fresh = in.x;
+    ops.combine_groups(fresh.matrix(), groups, in.rows.data(), weights.data());
+    ops.add_scaled(fresh.values, 1, in.x.values.data());
     ops.spread_groups(in.x.matrix(), groups, in.rows.data(), weights.data());
+    CHECK(largest_error(fresh.values, in.sums) < kRounding<T>);
     CHECK(largest_error(z, in.dots) < kRounding<T>);
     CHECK(largest_error(sums.values, in.sums) < kRounding<T>);
+    CHECK(largest_error(in.table.values, in.spread) < kRounding<T>);
+  });
+}
+
+TEST_CASE_TEMPLATE("products with rows of weights match plain loops", T, float, double) {
+  for_each_width<T>([](const VectorOps<T>& ops, size_t cols, Random& random) {
+    const std::vector<size_t> groups = {0, 3, 3, 4, 15};
+    Operands<T> in(4, 15, cols, random);
+    const Operands<T> weights(0, 15, cols, random);
+    Numbers expected(4 * cols);
+    for (size_t i = 0; i < 4; ++i) {
+      for (size_t at = groups[i] * cols; at < groups[i + 1] * cols; ++at) {
+        const size_t e = at / cols;
+        const size_t d = at % cols;
+        expected[i * cols + d] += weights.rows[e][d] * in.rows[e][d];
+        in.spread[in.ids[e] * cols + d] += weights.rows[e][d] * in.x.matrix()[i][d];
+      }
+    }
+    Array<T> sums = in.x;
+    ops.combine_groups(sums.matrix(), groups, in.rows.data(), weights.rows.data());
+    ops.spread_groups(in.x.matrix(), groups, in.rows.data(), weights.rows.data());
+    CHECK(largest_error(sums.values, expected) < kRounding<T>);
     CHECK(largest_error(in.table.values, in.spread) < kRounding<T>);
   });
 }
@@ -114,8 +140,13 @@ TEST_CASE_TEMPLATE("elementwise operations match scalar code", T, float, double)
     check([&](auto y) { ops.add_scaled(y, 0.5, a.data()); },
           [&](double y, size_t k) { return y + 0.5 * a[k]; });
     check([&](auto y) { ops.multiply(y, a.data()); }, [&](double y, size_t k) { return y * a[k]; });
-    check([&](auto y) { ops.add_product(y, a.data(), b.data()); },
-          [&](double y, size_t k) { return y + a[k] * b[k]; });
+    double squares = 0;
+    for (size_t k = 0; k < size; ++k) squares += std::pow(a[k] - b[k], 2);
+    check(
+        [&](auto y) {
+          CHECK(ops.add_difference(y, a.data(), b.data()) == doctest::Approx(squares));
+        },
+        [&](double y, size_t k) { return y + a[k] - b[k]; });
     check([&](auto w) { ops.shrink(w, 0.5, 2); },
           [](double w, size_t) { return soft(w / 2, 2.0); });
     double total = 0;

@@ -2,6 +2,8 @@
 // checked kernels and the dense update.
 #include <doctest/doctest.h>
 
+#include <numeric>
+#include <optional>
 #include <set>
 
 #include "tests/support/arrays.h"
@@ -42,6 +44,7 @@ class RecordingLoss final : public Loss {
  public:
   RecordingLoss(std::unique_ptr<Loss> loss, std::vector<Block>& blocks)
       : loss_(std::move(loss)), blocks_(blocks) {}
+  void start(Random& random) override { loss_->start(random); }
   void prepare(Block& block, Random& random, PrefetchQueue& queue) override {
     loss_->prepare(block, random, queue);
     blocks_.push_back(block);
@@ -106,7 +109,37 @@ Outcome train(const WindowEncoding& encoding, const EncoderMaker& encoder, const
   return outcome;
 }
 
-void add_block_step(const Block& block, const TargetKernel& kernel, Outcome& model) {
+// Negative sampling gives each target back the chance part of its block's mean sample, in
+// proportion to the mean pull of the block's targets.
+class SampleCorrection {
+ public:
+  void add(const Block& block, const Layer& layer, double rate, MatrixView<double> change) {
+    double pull = 0;
+    for (size_t i = 0; i < block.size(); ++i) {
+      for (const uint32_t target : block.targets[i]) {
+        const double z =
+            std::inner_product(layer.x[i], layer.x[i] + kDim, layer.weights[target], 0.0);
+        pull += rate / (1 + std::exp(z)) / block.targets.ids.size();
+      }
+    }
+    for (size_t d = 0; d < kDim; ++d) {
+      double mean = 0;
+      for (const uint32_t sample : block.samples) mean += layer.weights[sample][d] / kSamples;
+      for (size_t i = 0; blocks_ > 0 && i < block.size(); ++i) {
+        change[i][d] += pull * block.targets[i].size() * (mean - earlier_means_[d] / blocks_);
+      }
+      earlier_means_[d] += mean;
+    }
+    ++blocks_;
+  }
+
+ private:
+  Numbers earlier_means_ = Numbers(kDim);
+  double blocks_ = 0;
+};
+
+void add_block_step(const Block& block, const TargetKernel& kernel,
+                    std::optional<SampleCorrection>& correction, Outcome& model) {
   const Numbers shares = numbers(block.inputs.values);
   SparseView<double> inputs{block.size(), kWords, block.inputs.offsets, block.inputs.ids, shares};
   auto hidden = Array<double>::zeros({block.size(), kDim});
@@ -123,21 +156,24 @@ void add_block_step(const Block& block, const TargetKernel& kernel, Outcome& mod
       add_to_dense(gradients.weights, model.tables[1].matrix());
     }
   }
+  if (correction) correction->add(block, {hidden.matrix(), output.matrix()}, rate, change.matrix());
   inputs.values = {};  // as in word2vec, each input row gets the whole change
   sparse_product(inputs, std::as_const(change).matrix(), model.tables[0].matrix(),
                  {.transpose_a = true});
 }
 
 void check_against_kernels(const SmallCorpus& text, const LossMaker& loss,
-                           const TargetKernel& kernel) {
+                           const TargetKernel& kernel,
+                           const std::optional<SampleCorrection>& fresh_correction = {}) {
   WindowEncoding encoding{{&text.corpus, keep_thresholds(text.counts, 0.05), 3}, {16, 4}};
   for (const EncoderMaker& encoder : {EncoderMaker(make_skipgram), EncoderMaker(make_cbow)}) {
     const std::vector<Block> blocks = train(encoding, encoder, loss).blocks;
     REQUIRE(blocks.size() > 3);
     Outcome expected = untrained();
+    std::optional<SampleCorrection> correction = fresh_correction;
     for (uint64_t step = 0; step < kSteps; ++step) {
       for (const Block& block : blocks) {
-        if (block.step == step) add_block_step(block, kernel, expected);
+        if (block.step == step) add_block_step(block, kernel, correction, expected);
       }
       for (Array<double>& table : expected.tables) {
         for (double& w : table.values)
@@ -176,7 +212,8 @@ TEST_CASE("negative sampling trains as the logistic kernel and the dense update"
                                                                      : 1.0 * kNegatives / kSamples);
         }
         return logistic_gradients(layer, terms, logistic(layer, terms).z, kUnitUpstream);
-      });
+      },
+      SampleCorrection());
 }
 
 TEST_CASE("the hierarchical sigmoid trains as its kernel and the dense update") {
@@ -215,13 +252,17 @@ TEST_CASE("sampled softmax trains as the sampled-logits kernel and the dense upd
 TEST_CASE("CBOW in two stages trains as plain CBOW") {
   const SmallCorpus text;
   const ClassTree tree = huffman_tree(text.counts);
-  const WindowEncoding encoding{{&text.corpus, keep_thresholds(text.counts, 0), 3}, {16, 4}};
   const LossMaker loss = [&](RowAccess& rows) { return make_hsigmoid(rows, tree); };
-  const Outcome plain = train(encoding, make_cbow, loss);
-  const Outcome staged = train(
-      encoding,
-      [](auto& settings, auto& rows) { return make_weighted_cbow(settings, rows, nullptr); }, loss);
-  CHECK(largest_error(staged.tables[0].values, plain.tables[0].values) < kRounding<float>);
+  for (const size_t examples : {size_t{1}, kSteps}) {  // at these, both make the same blocks
+    const WindowEncoding encoding{{&text.corpus, keep_thresholds(text.counts, 0), 3},
+                                  {examples, 4}};
+    const Outcome plain = train(encoding, make_cbow, loss);
+    const Outcome staged = train(
+        encoding,
+        [](auto& settings, auto& rows) { return make_weighted_cbow(settings, rows, nullptr); },
+        loss);
+    CHECK(largest_error(staged.tables[0].values, plain.tables[0].values) < kRounding<float>);
+  }
 }
 
 TEST_CASE("skip-gram pairs each word with all of its record, once, however it is split") {

@@ -32,12 +32,20 @@ class Visitor final : public Encoder {
   Log& log_;
 };
 
+class NoLoss final : public Loss {
+ public:
+  void prepare(Block& /*block*/, Random& /*random*/, PrefetchQueue& /*queue*/) override {}
+  void train(const LossStep& /*step*/) override {}
+};
+
 // The visits of a run, in the order of their steps.
 std::vector<ChunkVisit> visits_of(const Options& options, const std::vector<uint64_t>& chunks) {
   Log log;
   Plan plan{.hidden_size = 1, .chunk_steps = chunks};
   plan.tables.push_back({kInputTable, Matrix<float>(1, 1)});
-  plan.make_learner = [&](auto /*tables*/) { return Learner{std::make_unique<Visitor>(log)}; };
+  plan.make_learner = [&](auto /*tables*/) {
+    return Learner{std::make_unique<Visitor>(log), std::make_unique<NoLoss>()};
+  };
   Model model{.options = options};
   Progress silent;
   run_training(model, std::move(plan), silent);

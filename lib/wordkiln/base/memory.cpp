@@ -14,6 +14,8 @@ namespace wordkiln {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
+// From here on, fewer TLB misses are worth the rest of a huge page.
+constexpr size_t kLargeBuffer = kHugePage / 4;
 
 }  // namespace
 
@@ -22,11 +24,12 @@ AlignedBuffer::AlignedBuffer(size_t count, size_t item_bytes) {
   if (__builtin_mul_overflow(count, item_bytes, &bytes)) throw std::bad_alloc();
   if (bytes == 0) return;
   void* memory = nullptr;
-  if (bytes < kHugePage) {
+  if (bytes < kLargeBuffer) {
     memory = std::aligned_alloc(kCacheLine, round_up(bytes, kCacheLine));
     if (memory == nullptr) throw std::bad_alloc();
     std::memset(memory, 0, bytes);
   } else {
+    bytes = std::max(bytes, round_up(bytes, kHugePage));  // Linux then aligns it too
     memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     madvise(memory, bytes, MADV_HUGEPAGE);
@@ -35,7 +38,7 @@ AlignedBuffer::AlignedBuffer(size_t count, size_t item_bytes) {
 }
 
 void AlignedBuffer::Release::operator()(void* memory) const {
-  if (bytes < kHugePage) {
+  if (bytes < kLargeBuffer) {
     std::free(memory);
   } else {
     munmap(memory, bytes);

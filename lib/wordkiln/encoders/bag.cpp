@@ -4,7 +4,8 @@ namespace wordkiln {
 
 void BagEncoder::forward(const Block& block, MatrixView<float> hidden) {
   table_.fetch(block.inputs.ids, block.step, rows_);
-  ops_.sum_groups(hidden, block.inputs.offsets, rows_.data(), block.inputs.values.data(), ahead_);
+  ops_.combine_groups(hidden, block.inputs.offsets, rows_.data(), block.inputs.values.data(),
+                      ahead_);
 }
 
 void BagEncoder::backward(const Block& block, MatrixView<const float> change) {

@@ -28,7 +28,7 @@ class Encoder {
   // Fills the cleared `block` and queues its input rows. False at the end of the chunk.
   virtual bool next(Block& block, Random& random, PrefetchQueue& queue) = 0;
 
-  // `hidden` has a zeroed row for each example. Its width is the hidden size rounded up to whole
+  // Fills a row of `hidden` for each example. Its width is the hidden size rounded up to whole
   // SIMD vectors; the extra columns must stay zero.
   virtual void forward(const Block& block, MatrixView<float> hidden) = 0;
   // Updates the encoder's rows. `change` is -rate * the loss's gradient at `hidden`.

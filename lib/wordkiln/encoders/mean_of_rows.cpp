@@ -50,7 +50,7 @@ class MeanEncoder final : public Encoder {
       shares_.insert(shares_.end(), count, 1 / static_cast<float>(std::max<size_t>(count, 1)));
     }
     table_.fetch(block.inputs.ids, block.step, rows_);
-    ops_.sum_groups(hidden, block.inputs.offsets, rows_.data(), shares_.data());
+    ops_.combine_groups(hidden, block.inputs.offsets, rows_.data(), shares_.data());
   }
 
   void backward(const Block& block, MatrixView<const float> change) override {

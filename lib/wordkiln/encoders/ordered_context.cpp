@@ -46,6 +46,7 @@ class OrderedContext final : public Encoder {
     tables_.words.fetch(block.inputs.ids, block.step, word_rows_);
     weights_ = {word_rows_.data(), tables_.layer.fetch_all(block.step),
                 tables_.projection.fetch_all(block.step)};
+    fill_zeros(hidden);
     network_.forward(block.inputs, {weights_.words, weights_.layer, weights_.projection}, hidden);
   }
 

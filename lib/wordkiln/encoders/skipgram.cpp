@@ -13,25 +13,25 @@ class SkipGram final : public BagEncoder {
       : BagEncoder(input, Share::whole), encoding_(encoding), chunk_(encoding.windows) {}
 
   void start(const ChunkVisit& visit, Random& random) override {
-    chunk_.load(visit.chunk, random);
-    first_step_ = visit.first_step;
+    chunk_.load(visit.chunk, visit.first_step, random);
     pass_ = passes_ = 0;
   }
 
-  bool next(Block& block, Random& /*random*/, PrefetchQueue& queue) override {
-    if (pass_ == passes_ && !take_windows()) return false;
-    block.step = first_step_ + chunk_.steps_before(windows_.front());
-    add_examples(block);
-    const Window all = span_of(windows_);
-    block.target_pool = {chunk_.words() + all.begin, chunk_.words() + all.end};
+  bool next(Block& block, Random& random, PrefetchQueue& queue) override {
+    if (pass_ == passes_ && !take_windows(random)) return false;
+    block.step = chunk_.step();
+    add_targets(block.targets);
+    encoding_.set_inputs(centres_, block.inputs);
+    block.weights.resize(centres_.size(), 1);
+    block.target_pool = chunk_.words_under(windows_);
     ++pass_;
     prefetch(block, queue);
     return true;
   }
 
  private:
-  bool take_windows() {
-    windows_ = chunk_.take(encoding_.limits.examples);
+  bool take_windows(Random& random) {
+    windows_ = chunk_.take(encoding_.limits.examples, random);
     size_t widest = 0;
     for (const Window& window : windows_) widest = std::max(widest, window.context_size());
     passes_ = divide_up(widest, encoding_.limits.targets);
@@ -39,30 +39,39 @@ class SkipGram final : public BagEncoder {
     return !windows_.empty();
   }
 
-  void add_examples(Block& block) const {
-    const uint32_t* words = chunk_.words();
-    std::vector<uint32_t>& targets = block.targets.ids;
-    targets.resize(windows_.size() * encoding_.limits.targets);
-    size_t count = 0;
+  // Also lists the words that have any targets in this pass.
+  void add_targets(IdGroups& targets) {
+    const uint32_t* words = chunk_.words().data();
+    contexts_.resize(encoding_.limits.examples * encoding_.limits.targets + kContextSlack);
+    centres_.resize(windows_.size());
+    targets.offsets.resize(windows_.size() + 1);
+    uint32_t* end = contexts_.data();
+    size_t examples = 0;
     for (const Window window : windows_) {  // a copy, which the stores below cannot alias
       if (window.context_size() <= pass_) continue;
-      for (size_t at = window.begin + pass_; at + 1 < window.end; at += passes_) {
-        targets[count++] = words[at + (at >= window.centre ? 1 : 0)];
-      }
-      block.targets.offsets.push_back(count);
-      encoding_.add_rows(words[window.centre], block.inputs);
-      end_mean(block.inputs);
+      end = passes_ == 1 ? copy_context(words, window, end) : deal_context(window, end);
+      centres_[examples] = words[window.centre];
+      targets.offsets[++examples] = end - contexts_.data();
     }
-    targets.resize(count);
-    block.weights.resize(block.targets.size(), 1);
+    centres_.resize(examples);
+    targets.offsets.resize(examples + 1);
+    targets.ids.assign(contexts_.data(), end);
+  }
+
+  uint32_t* deal_context(Window window, uint32_t* out) const {
+    for (size_t at = window.begin + pass_; at + 1 < window.end; at += passes_) {
+      *out++ = chunk_.words()[at + (at >= window.centre ? 1 : 0)];
+    }
+    return out;
   }
 
   const WindowEncoding& encoding_;
   ChunkWindows chunk_;
-  uint64_t first_step_ = 0;
   std::span<const Window> windows_;
   size_t pass_ = 0;
   size_t passes_ = 0;
+  std::vector<uint32_t> centres_;
+  std::vector<uint32_t> contexts_;
 };
 
 }  // namespace

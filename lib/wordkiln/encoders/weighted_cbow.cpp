@@ -8,9 +8,6 @@
 namespace wordkiln {
 namespace {
 
-// Every example of every block adds to the few position rows, so they take much smaller steps.
-constexpr float kPositionRate = 0.1F;
-
 // CBOW in two stages. A block's inputs are the words under its windows, each the mean of its rows;
 // an example is then the mean of its context's words, each multiplied by its offset's row. With
 // subwords this reads a word's rows once a block, and not once for each window that it is in.
@@ -23,24 +20,18 @@ class WeightedCbow final : public BagEncoder {
         position_table_(positions) {}
 
   void start(const ChunkVisit& visit, Random& random) override {
-    chunk_.load(visit.chunk, random);
-    first_step_ = visit.first_step;
-    untrained_ = chunk_.take(0).data();
+    chunk_.load(visit.chunk, visit.first_step, random);
+    untrained_ = nullptr;
   }
 
-  bool next(Block& block, Random& /*random*/, PrefetchQueue& queue) override {
-    const auto windows = chunk_.take(encoding_.limits.examples);
+  bool next(Block& block, Random& random, PrefetchQueue& queue) override {
+    const auto windows = chunk_.take(encoding_.limits.examples, random);
     if (windows.empty()) return false;
-    block.step = first_step_ + chunk_.steps_before(windows.front());
-    const Window all = span_of(windows);
-    for (size_t at = all.begin; at < all.end; ++at) {
-      encoding_.add_rows(chunk_.words()[at], block.inputs);
-      end_mean(block.inputs);
-    }
-    for (const Window& window : windows) {
-      block.targets.ids.push_back(chunk_.words()[window.centre]);
-      block.targets.end_group();
-    }
+    if (untrained_ == nullptr) untrained_ = windows.data();
+    block.step = chunk_.step();
+    encoding_.set_inputs(chunk_.words_under(windows), block.inputs);
+    for (const Window& window : windows) block.targets.ids.push_back(chunk_.words()[window.centre]);
+    one_id_each(block.targets);
     block.weights.resize(windows.size(), 1);
     prefetch(block, queue);
     return true;
@@ -48,71 +39,89 @@ class WeightedCbow final : public BagEncoder {
 
   void forward(const Block& block, MatrixView<float> hidden) override {
     windows_ = {std::exchange(untrained_, untrained_ + block.size()), block.size()};
-    first_word_ = span_of(windows_).begin;
-    words_ = zeroed(word_storage_, block.inputs.size(), hidden.cols);
-    BagEncoder::forward(block, words_);
-    if (position_table_ != nullptr) positions_ = position_table_->fetch_all(block.step);
-    for (size_t i = 0; i < windows_.size(); ++i) {
-      for_each_context(windows_[i], [&](size_t word, size_t position) {
-        add_weighted(hidden.row(i), words_[word], position);
-      });
-      ops_.shrink(hidden.row(i), 1 / static_cast<float>(windows_[i].context_size()), 0);
+    list_contexts();
+    const MatrixView<float> words = scratch_rows(word_storage_, block.inputs.size(), hidden.cols);
+    BagEncoder::forward(block, words);
+    point_at(words, contexts_.ids, words_);
+    if (position_table_ == nullptr) {
+      weigh_as_means(contexts_);
+      return ops_.combine_groups(hidden, contexts_.offsets, words_.data(), contexts_.values.data());
     }
+    position_table_->fetch(places_, block.step, weights_);
+    ops_.combine_groups(hidden, contexts_.offsets, words_.data(), weights_.data());
+    divide_by_context_sizes(hidden);
   }
 
   void backward(const Block& block, MatrixView<const float> change) override {
-    const MatrixView<float> word_changes = zeroed(change_storage_, words_.rows, change.cols);
-    const MatrixView<float> position_changes =
-        zeroed(position_storage_, positions_.rows, change.cols);
-    scaled_.resize(change.cols);
-    for (size_t i = 0; i < windows_.size(); ++i) {
-      std::copy_n(change[i], change.cols, scaled_.begin());
-      ops_.shrink(scaled_, 1 / static_cast<float>(windows_[i].context_size()), 0);
-      for_each_context(windows_[i], [&](size_t word, size_t position) {
-        add_weighted(word_changes.row(word), change[i], position);
-        if (position_table_ == nullptr) return;
-        ops_.add_product(position_changes.row(position), words_[word], scaled_.data());
-      });
-    }
-    for (size_t position = 0; position < positions_.rows; ++position) {
-      ops_.add_scaled({positions_[position], change.cols}, kPositionRate,
-                      position_changes[position]);
+    const MatrixView<float> word_changes =
+        zeroed(change_storage_, block.inputs.size(), change.cols);
+    point_at(word_changes, contexts_.ids, changed_);
+    if (position_table_ == nullptr) {
+      std::fill(contexts_.values.begin(), contexts_.values.end(), 1);
+      ops_.spread_groups(change, contexts_.offsets, changed_.data(), contexts_.values.data());
+    } else {
+      ops_.spread_groups(change, contexts_.offsets, changed_.data(), weights_.data());
+      update_positions(change);
     }
     BagEncoder::backward(block, word_changes);
   }
 
  private:
-  // Calls visit(row of `words_`, row of `positions_`).
-  template <class Visit>
-  void for_each_context(const Window& window, const Visit& visit) const {
-    for (size_t at = window.begin; at + 1 < window.end; ++at) {
-      visit(at + (at >= window.centre ? 1 : 0) - first_word_,
-            encoding_.windows.radius + at - window.centre);
+  void list_contexts() {
+    size_t count = 0;
+    contexts_.offsets.resize(windows_.size() + 1);
+    for (size_t i = 0; i < windows_.size(); ++i) {
+      contexts_.offsets[i + 1] = count += windows_[i].context_size();
+    }
+    contexts_.ids.resize(count);
+    places_.resize(count);
+    const uint32_t first_word = windows_.front().begin;
+    const auto radius = static_cast<uint32_t>(encoding_.windows.radius);
+    size_t entry = 0;
+    for (const Window window : windows_) {
+      for (uint32_t at = window.begin; at + 1 < window.end; ++at, ++entry) {
+        contexts_.ids[entry] = at + (at >= window.centre ? 1 : 0) - first_word;
+        places_[entry] = radius + at - window.centre;
+      }
     }
   }
 
-  void add_weighted(std::span<float> sum, const float* row, size_t position) const {
-    if (position_table_ == nullptr) return ops_.add_scaled(sum, 1, row);
-    ops_.add_product(sum, row, positions_[position]);
+  static void point_at(MatrixView<float> matrix, std::span<const uint32_t> ids,
+                       std::vector<float*>& rows) {
+    rows.resize(ids.size());
+    std::transform(ids.begin(), ids.end(), rows.begin(), [=](uint32_t id) { return matrix[id]; });
+  }
+
+  void divide_by_context_sizes(MatrixView<float> examples, float scale = 1) const {
+    for (size_t i = 0; i < windows_.size(); ++i) {
+      ops_.shrink(examples.row(i), scale / static_cast<float>(windows_[i].context_size()), 0);
+    }
+  }
+
+  void update_positions(MatrixView<const float> change) {
+    const MatrixView<float> scaled = scratch_rows(scaled_storage_, change.rows, change.cols);
+    copy_rows(change, scaled);
+    divide_by_context_sizes(scaled, kPositionRate);
+    ops_.spread_groups(scaled, contexts_.offsets, weights_.data(), words_.data());
   }
 
   const WindowEncoding& encoding_;
   ChunkWindows chunk_;
   RowAccess* position_table_;
   const VectorOps<float>& ops_ = vector_ops<float>();
-  uint64_t first_step_ = 0;
   const Window* untrained_ = nullptr;  // `next` runs a block ahead of this
 
   // Of the block in training.
   std::span<const Window> windows_;
-  size_t first_word_ = 0;
-  MatrixView<float> words_;
-  MatrixView<float> positions_;
+  IdGroups contexts_;             // of each example, as places among the block's words
+  std::vector<uint32_t> places_;  // of each of those in its window
+  std::vector<float*> words_;
+  std::vector<float*> weights_;
+  std::vector<float*> changed_;
 
   Matrix<float> word_storage_;
   Matrix<float> change_storage_;
-  Matrix<float> position_storage_;
-  std::vector<float> scaled_;
+  Matrix<float> scaled_storage_;
 };
 
 }  // namespace

@@ -21,20 +21,17 @@ struct WindowEncoding {
   // The input rows whose mean stands for each word. Empty if each word is just its own row.
   IdGroups word_rows;
 
-  void add_rows(uint32_t word, IdGroups& inputs) const {
-    if (word_rows.ids.empty()) return inputs.ids.push_back(word);
-    const auto rows = word_rows[word];
-    inputs.ids.insert(inputs.ids.end(), rows.begin(), rows.end());
-  }
+  // Makes `inputs` a group for each of `words`, whose weighted sum is the word's vector.
+  void set_inputs(std::span<const uint32_t> words, IdGroups& inputs) const;
 };
 
-// Ends an example's inputs, weighting them so that their sum is their mean.
-inline void end_mean(IdGroups& inputs) {
-  const size_t count = inputs.ids.size() - inputs.offsets.back();
-  const float share = 1 / static_cast<float>(count);
-  for (size_t i = 0; i < count; ++i) inputs.values.push_back(share);
-  inputs.end_group();
-}
+// Every example of every block adds to the few position rows, so they take much smaller steps.
+inline constexpr float kPositionRate = 0.1F;
+
+// Makes each id a group of its own.
+void one_id_each(IdGroups& groups);
+// Gives the ids the values with which each group's sum is its mean.
+void weigh_as_means(IdGroups& groups);
 
 // A word predicts each word of its context.
 std::unique_ptr<Encoder> make_skipgram(const WindowEncoding& encoding, RowAccess& input);

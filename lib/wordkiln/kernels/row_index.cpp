@@ -11,15 +11,6 @@ RowIndex::RowIndex(size_t height) {
   slots_.assign(height, kAbsent);
 }
 
-uint32_t RowIndex::add(int64_t row) {
-  uint32_t& slot = slots_[check_index("row", row, height())];
-  if (slot == kAbsent) {
-    rows_.push_back(static_cast<uint32_t>(row));
-    slot = static_cast<uint32_t>(rows_.size() - 1);
-  }
-  return slot;
-}
-
 void RowIndex::declare(std::span<const int64_t> ids) {
   for (const int64_t id : ids) {
     if (id != kNoId) check_index("row", id, height());

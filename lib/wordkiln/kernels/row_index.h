@@ -23,10 +23,18 @@ class RowIndex {
   size_t size() const { return rows_.size(); }
   // The row in each slot.
   std::span<const uint32_t> rows() const { return rows_; }
-  // The slot of `row`, or kAbsent.
+  // The slot of each row, or kAbsent.
+  std::span<const uint32_t> slots() const { return slots_; }
   uint32_t slot_of(int64_t row) const { return slots_[check_index("row", row, height())]; }
   // The slot of `row`, which takes the next one if it is absent.
-  uint32_t add(int64_t row);
+  uint32_t add(int64_t row) {
+    uint32_t& slot = slots_[check_index("row", row, height())];
+    if (slot == kAbsent) {
+      rows_.push_back(static_cast<uint32_t>(row));
+      slot = static_cast<uint32_t>(rows_.size() - 1);
+    }
+    return slot;
+  }
 
   // Collects ids for `finish`, in any order and any number of calls.
   void declare(std::span<const int64_t> ids);

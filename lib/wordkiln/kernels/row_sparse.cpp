@@ -31,11 +31,20 @@ RowSparseMatrix<T>::RowSparseMatrix(std::shared_ptr<RowIndex> index, size_t cols
 
 template <class T>
 void RowSparseMatrix<T>::fetch(std::span<const uint32_t> ids, std::vector<T*>& rows) {
-  check_fetch(ids);
-  for (const uint32_t id : ids) index_->add(id);
+  absent_.resize(ids.size());
+  size_t count = 0;
+  for (const uint32_t id : ids) {  // without a branch, which could not be predicted
+    absent_[count] = id;
+    count += static_cast<size_t>(index_->slot_of(id) == RowIndex::kAbsent);
+  }
+  absent_.resize(count);
+  if (!grows() || setup_.buffer) check_fetch(absent_);
+  for (const uint32_t id : absent_) index_->add(id);
   fit();
   rows.resize(ids.size());
-  for (size_t k = 0; k < ids.size(); ++k) rows[k] = storage_[index_->slot_of(ids[k])];
+  const MatrixView<T> storage = storage_;
+  const std::span<const uint32_t> slots = index_->slots();
+  for (size_t k = 0; k < ids.size(); ++k) rows[k] = storage[slots[ids[k]]];
 }
 
 template <class T>
@@ -54,7 +63,9 @@ template <class T>
 void RowSparseMatrix<T>::fit() {
   check_capacity(index_->size(), capacity());
   if (!is_current()) {
-    fill_zeros(storage_.slice(0, std::exchange(ready_, 0)));
+    const bool refills = variant() == RowVariant::cache && !setup_.buffer;
+    if (!refills) fill_zeros(storage_.slice(0, ready_));
+    ready_ = 0;
     generation_ = index_->generation();
   }
   reserve(index_->size());

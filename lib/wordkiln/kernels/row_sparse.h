@@ -68,6 +68,8 @@ class RowSparseMatrix {
   // The stored rows, slot by slot. Threads may call these at the same time.
   MatrixView<T> slots() { return storage_.slice(0, fitted_size()); }
   MatrixView<const T> slots() const { return storage_.slice(0, fitted_size()); }
+  // Those, and the slots that later rows will take. Only good for prefetching.
+  MatrixView<const T> storage() const { return storage_; }
 
   // Sizes the storage to the index, and fills the new slots.
   void fit();
@@ -99,7 +101,8 @@ class RowSparseMatrix {
   RowSparseSetup<T> setup_;
   Matrix<T> owned_;
   MatrixView<T> storage_;
-  size_t ready_ = 0;  // slots that hold values; the others are zero
+  size_t ready_ = 0;  // slots that hold values; the others are zero, unless a cache will fill them
+  std::vector<uint32_t> absent_;
   uint64_t generation_ = 0;
 };
 

@@ -33,16 +33,28 @@ class TargetOps final : public VectorOps<T> {
 
   void dot_groups(In x, Offsets groups, const T* const* rows, T* z,
                   PrefetchQueue* ahead) const override {
-    std::fill(z + groups.front(), z + groups[x.rows], T{});
+    if (x.cols == 0) std::fill(z + groups.front(), z + groups[x.rows], T{});
     for_each_panel<T>(x.cols, DotGroups<T>{x, groups, rows, z, ahead});
   }
   void sum_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
                   PrefetchQueue* ahead) const override {
-    for_each_panel<T>(out.cols, SumGroups<T>{out, groups, rows, weights, ahead});
+    for_each_panel<T>(out.cols, SumGroups<T>{out, groups, rows, weights, ahead, true});
+  }
+  void combine_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
+                      PrefetchQueue* ahead) const override {
+    for_each_panel<T>(out.cols, SumGroups<T>{out, groups, rows, weights, ahead, false});
   }
   void spread_groups(In x, Offsets groups, T* const* rows, const T* weights,
                      PrefetchQueue* ahead) const override {
     for_each_panel<T>(x.cols, SpreadGroups<T>{x, groups, rows, weights, ahead});
+  }
+  void combine_groups(Out out, Offsets groups, const T* const* rows, const T* const* weights,
+                      PrefetchQueue* ahead) const override {
+    for_each_panel<T>(out.cols, SumGroups<T, const T*>{out, groups, rows, weights, ahead, false});
+  }
+  void spread_groups(In x, Offsets groups, T* const* rows, const T* const* weights,
+                     PrefetchQueue* ahead) const override {
+    for_each_panel<T>(x.cols, SpreadGroups<T, const T*>{x, groups, rows, weights, ahead});
   }
 
   void dot_shared(In x, const T* const* rows, Out z, PrefetchQueue* ahead) const override {
@@ -77,8 +89,8 @@ class TargetOps final : public VectorOps<T> {
   void multiply(std::span<T> y, const T* x) const override {
     for_each_vector<T>(y.size(), Multiply<T>{y.data(), x});
   }
-  void add_product(std::span<T> y, const T* a, const T* b) const override {
-    for_each_vector<T>(y.size(), MultiplyAdd<T>{y.data(), a, b});
+  T add_difference(std::span<T> y, const T* a, const T* b) const override {
+    return add_and_measure_difference(y, a, b);
   }
   void shrink(std::span<T> w, T scale, T threshold) const override {
     if (threshold == 0) {

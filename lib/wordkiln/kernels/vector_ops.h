@@ -35,8 +35,16 @@ class VectorOps {
   // out[i] += sum of weights[e] * rows[e]
   virtual void sum_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
                           PrefetchQueue* ahead = nullptr) const = 0;
+  // The same sums, in place of what `out` held.
+  virtual void combine_groups(Out out, Offsets groups, const T* const* rows, const T* weights,
+                              PrefetchQueue* ahead = nullptr) const = 0;
   // rows[e] += weights[e] * x[i]
   virtual void spread_groups(In x, Offsets groups, T* const* rows, const T* weights,
+                             PrefetchQueue* ahead = nullptr) const = 0;
+  // The last two with a row of weights for each entry, which applies element by element.
+  virtual void combine_groups(Out out, Offsets groups, const T* const* rows,
+                              const T* const* weights, PrefetchQueue* ahead = nullptr) const = 0;
+  virtual void spread_groups(In x, Offsets groups, T* const* rows, const T* const* weights,
                              PrefetchQueue* ahead = nullptr) const = 0;
 
   // All examples share all rows. `z` and `weights` have a row for each shared row j and a column
@@ -63,8 +71,8 @@ class VectorOps {
   virtual void add_scaled(std::span<T> y, T scale, const T* x) const = 0;
   // y[k] *= x[k]
   virtual void multiply(std::span<T> y, const T* x) const = 0;
-  // y[k] += a[k] * b[k]
-  virtual void add_product(std::span<T> y, const T* a, const T* b) const = 0;
+  // y += a - b. Returns the squared length of a - b.
+  virtual T add_difference(std::span<T> y, const T* a, const T* b) const = 0;
   // w = soft(scale * w, threshold), where soft moves a value towards 0 and stops there.
   virtual void shrink(std::span<T> w, T scale, T threshold) const = 0;
 

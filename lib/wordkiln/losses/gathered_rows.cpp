@@ -11,26 +11,33 @@ void GatheredRows::score(const LossStep& step, const IdGroups& own,
   ids_.insert(ids_.end(), shared.begin(), shared.end());
   table_.fetch(ids_, step.block.step, rows_);
 
-  const size_t shared_count = shared.size() * step.hidden.rows;
+  const size_t shared_count = (shared.size() + 1) * step.hidden.rows;  // with the nudge
   if (const size_t count = shared_count + own.ids.size(); scores_.cols() < count) {
     scores_ = Matrix<float>(1, 2 * count);
   }
   shared_scores_ = {scores_[0], shared.size(), step.hidden.rows};
   own_scores_ = {scores_[0] + shared_count, own.ids.size()};
 
+  if (!shared.empty()) {
+    ops_.dot_shared(step.hidden, shared_rows().data(), shared_scores_, &step.ahead);
+  }
+  // Last, so that these rows are still in the first-level cache for `update`.
   ops_.dot_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
-  if (shared.empty()) return;
-  ops_.dot_shared(step.hidden, rows_.data() + own_scores_.size(), shared_scores_, &step.ahead);
 }
 
-void GatheredRows::update(const LossStep& step) {
+void GatheredRows::update(const LossStep& step, float* nudge) {
+  MatrixView<float> summed = shared_scores_;
+  if (nudge != nullptr) {
+    rows_.push_back(nudge);
+    ++summed.rows;
+  }
   float* const* shared_rows = rows_.data() + own_scores_.size();
   const bool any_shared = shared_scores_.rows > 0;
   // Both sums come first: they must read the rows as they were.
-  ops_.sum_groups(step.change, groups_, rows_.data(), own_scores_.data(), &step.ahead);
-  if (any_shared) ops_.sum_shared(step.change, shared_rows, shared_scores_, &step.ahead);
-  if (any_shared) ops_.spread_shared(step.hidden, shared_rows, shared_scores_, &step.ahead);
+  ops_.combine_groups(step.change, groups_, rows_.data(), own_scores_.data(), &step.ahead);
+  if (any_shared) ops_.sum_shared(step.change, shared_rows, summed, &step.ahead);
   ops_.spread_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
+  if (any_shared) ops_.spread_shared(step.hidden, shared_rows, shared_scores_, &step.ahead);
 }
 
 void weigh_entries(const IdGroups& groups, std::span<const float> example_weights, float scale,

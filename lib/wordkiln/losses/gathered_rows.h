@@ -27,9 +27,14 @@ class GatheredRows {
   std::span<float> own_scores() const { return own_scores_; }
   // A row for each shared id and a column for each example, without padding.
   MatrixView<float> shared_scores() const { return shared_scores_; }
+  std::span<float* const> shared_rows() const {
+    return {rows_.data() + own_scores_.size(), shared_scores_.rows};
+  }
 
-  // Each score must now be -rate * the loss's derivative by that score.
-  void update(const LossStep& step);
+  // Each score must now be -rate * the loss's derivative by that score. If `nudge` is given,
+  // example i's change also gets nudge_weights()[i] times it.
+  void update(const LossStep& step, float* nudge = nullptr);
+  float* nudge_weights() const { return shared_scores_[shared_scores_.rows]; }
 
  private:
   RowAccess& table_;

@@ -11,7 +11,8 @@ namespace wordkiln {
 struct LossStep {
   const Block& block;
   MatrixView<const float> hidden;
-  MatrixView<float> change;  // zeroed; receives -rate * the gradient at `hidden`
+  // To be filled with -rate * the gradient at `hidden`. Its extra columns must stay zero.
+  MatrixView<float> change;
   float rate;
   PrefetchQueue& ahead;  // the next block's rows, for the kernels to request
   double* loss;          // if not null, the block's loss is added to it
@@ -23,6 +24,8 @@ class Loss {
  public:
   virtual ~Loss() = default;
 
+  // Begins a chunk. As with an encoder, nothing may carry over from the last one.
+  virtual void start(Random& /*random*/) {}
   // Called one block ahead: draws samples or looks up paths, and queues their rows.
   virtual void prepare(Block& block, Random& random, PrefetchQueue& queue) = 0;
   virtual void train(const LossStep& step) = 0;

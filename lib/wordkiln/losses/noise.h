@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,16 +21,28 @@ class Noise {
     return pick(columns_[random.below(columns_.size())], random);
   }
 
-  // Fills `samples` from neighbouring columns, which costs one cache miss and not one a sample.
-  // Each has the right distribution, but they are not independent: they repeat less often.
-  void draw_run(std::span<uint32_t> samples, Random& shared_random) const {
-    Random random(shared_random.next());  // a local one stays in a register
-    size_t at = random.below(columns_.size());
-    for (uint32_t& sample : samples) {
-      sample = pick(columns_[at], random);
-      if (++at == columns_.size()) at = 0;
+  // Draws from one column after another, and so without cache misses. From a random start each
+  // sample has the right distribution, but they are not independent: they repeat less often.
+  class Run {
+   public:
+    Run(const Noise& noise, Random& random)
+        : noise_(&noise), random_(random.next()), at_(random.below(noise.columns_.size())) {}
+
+    void draw(std::span<uint32_t> samples) {
+      const std::span<const Column> columns = noise_->columns_;
+      for (uint32_t& sample : samples) {
+        sample = pick(columns[at_], random_);
+        if (++at_ == columns.size()) at_ = 0;
+      }
+      __builtin_prefetch(&columns[std::min(at_ + samples.size() / 2, columns.size() - 1)]);
+      __builtin_prefetch(&columns[std::min(at_ + samples.size(), columns.size() - 1)]);
     }
-  }
+
+   private:
+    const Noise* noise_;
+    Random random_;
+    size_t at_;
+  };
 
  private:
   struct Column {

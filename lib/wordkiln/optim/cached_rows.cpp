@@ -1,8 +1,16 @@
 #include "wordkiln/optim/cached_rows.h"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace wordkiln {
+namespace {
+
+constexpr size_t kSlotsAhead = 64;
+constexpr size_t kSlotsAtOnce = 15;
+
+}  // namespace
 
 CachedRows::CachedRows(const SparseSgd<float>& table)
     : table_(table),
@@ -12,6 +20,7 @@ CachedRows::CachedRows(const SparseSgd<float>& table)
 void CachedRows::start_round(uint64_t first_step) {
   copies_.clear();
   first_step_ = first_step;
+  requested_slots_ = 0;
 }
 
 void CachedRows::fetch(std::span<const uint32_t> ids, uint64_t /*step*/,
@@ -36,12 +45,22 @@ MatrixView<float> CachedRows::fetch_all(uint64_t step) {
 }
 
 void CachedRows::prefetch(std::span<const uint32_t> ids, PrefetchQueue& queue) {
-  const MatrixView<float> shared = table_.weights();
-  const MatrixView<float> slots = copies_.slots();
-  for (const uint32_t id : recent_.newcomers(ids)) {
-    const uint32_t slot = copies_.index().slot_of(id);
-    queue.push(slot < slots.rows ? slots[slot] : shared[id], shared.cols * sizeof(float));
-  }
+  const MatrixView<const float> storage = copies_.storage();
+  const MatrixView<const float> homes[] = {storage, table_.weights()};
+  const std::span<const uint32_t> slots = copies_.index().slots();
+  const std::span<const uint32_t> newcomers = recent_.newcomers(ids);
+  queue.push(newcomers, storage.cols, [&](uint32_t id) {
+    const uint32_t places[] = {slots[id], id};  // a branch here could not be predicted
+    const size_t home = places[0] == RowIndex::kAbsent ? 1 : 0;
+    return homes[home][places[home]];
+  });
+
+  // The next slots were last read by whichever core merged them.
+  const size_t end = std::min(copies_.ids().size() + kSlotsAhead, storage.rows);
+  if (end < requested_slots_ + kSlotsAtOnce) return;
+  spare_slots_.resize(end - requested_slots_);
+  std::iota(spare_slots_.begin(), spare_slots_.end(), std::exchange(requested_slots_, end));
+  queue.push(spare_slots_, storage.cols, [&](uint32_t slot) { return storage[slot]; });
 }
 
 }  // namespace wordkiln

@@ -26,6 +26,8 @@ class CachedRows final : public RowAccess {
   RowSparseMatrix<float> copies_;
   uint64_t first_step_ = 0;
   RecentIds recent_;
+  size_t requested_slots_ = 0;
+  std::vector<uint32_t> spare_slots_;
 };
 
 }  // namespace wordkiln

@@ -14,17 +14,12 @@ namespace wordkiln {
 // at most 1: that is the mean for equal changes and the sum for orthogonal ones.
 class CombinedChange {
  public:
-  explicit CombinedChange(size_t cols) : sum_(cols), change_(cols) {}
+  explicit CombinedChange(size_t cols) : sum_(cols), zeros_(cols) {}
 
-  void add(const float* change) {
-    squares_ += ops_.dot({change, sum_.size()}, change);
-    ops_.add_scaled(sum_, 1, change);
-  }
   void add_difference(const float* after, const float* before) {
-    std::copy_n(after, change_.size(), change_.begin());
-    ops_.add_scaled(change_, -1, before);
-    add(change_.data());
+    squares_ += ops_.add_difference(sum_, after, before);
   }
+  void add(const float* change) { add_difference(change, zeros_.data()); }
 
   // Adds the combined change to `row`, and starts afresh.
   void apply_to(float* row) {
@@ -37,7 +32,7 @@ class CombinedChange {
  private:
   const VectorOps<float>& ops_ = vector_ops<float>();
   std::vector<float> sum_;
-  std::vector<float> change_;
+  std::vector<float> zeros_;
   float squares_ = 0;
 };
 

@@ -11,16 +11,17 @@ namespace wordkiln {
 //
 // This is the project's one deliberate data race. The pointers that it hands out let threads read
 // and add to the same row at once, so now and then an addition is lost or a row is read half
-// updated. SGD absorbs that as noise, and a lock would cost more than the update. Stamps are
+// updated; two threads that merge one hot row at the same instant may lose one's change since its
+// last merge. SGD absorbs that as noise, and a lock would cost more than the update. Stamps are
 // atomic, so no step's decay is applied twice. `deterministic` avoids this class.
 class SharedRows final : public RowAccess {
  public:
   // If `touched` is not empty, each fetched row's entry is set.
-  SharedRows(const SparseSgd<float>& table, std::span<uint8_t> touched, size_t hot_rows = 0)
-      : table_(table), touched_(touched), hot_(table, hot_rows) {}
+  SharedRows(const SparseSgd<float>& table, std::span<uint8_t> touched, HotRowPlan hot = {})
+      : table_(table), touched_(touched), hot_(table, hot) {}
 
-  // Call this after each chunk.
-  void write_back() { hot_.write_back(); }
+  // The owner has these merged after each chunk, and before anything else reads the table.
+  HotRows& hot_rows() { return hot_; }
 
   void fetch(std::span<const uint32_t> ids, uint64_t step, std::vector<float*>& rows) override;
   MatrixView<float> fetch_all(uint64_t step) override;

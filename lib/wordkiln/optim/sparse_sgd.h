@@ -26,6 +26,12 @@ class SparseSgd {
   std::span<uint64_t> stamps() const { return stamps_; }
   bool decays() const { return !stamps_.empty(); }
 
+  // The rows from `first` on, as a table of their own.
+  SparseSgd from_row(size_t first) const {
+    return {weights_.slice(first, weights_.rows - first), stamps_.subspan(decays() ? first : 0),
+            *schedule_};
+  }
+
   // Brings rows up to `step`, which is about to read them. Threads may call this at once, with
   // different steps: each decays only the steps that it claims.
   void catch_up(std::span<const uint32_t> ids, uint64_t step) const;

@@ -17,11 +17,23 @@ constexpr double kMostNegatives = 60;
 // each, or fewer in proportion at more.
 constexpr double kMostOnBusiestRow = 12;
 // How many of word2vec's negatives one shared sample may stand for.
-constexpr double kMostOnSample = 30;
+constexpr double kMostOnSample = 32;
 
-// Fewer samples than these cost accuracy. Multiples of kSampleTile fill the kernels' tiles.
-constexpr size_t kFewestSamples = 20;
+// Multiples of this many samples fill the kernels' tiles.
 constexpr size_t kSampleTile = 4;
+
+// Only plain CBOW takes a block's windows from far apart.
+bool windows_overlap(const Options& options) {
+  return options.model == ModelKind::cbow &&
+         (options.position_weights || options.char_ngrams.max > 0);
+}
+
+// Fewer than these cost accuracy.
+size_t fewest_samples(const Options& options) {
+  if (options.loss != LossKind::negative_sampling || windows_overlap(options)) return 20;
+  if (options.model == ModelKind::cbow) return 8;
+  return options.char_ngrams.max > 0 ? 24 : 12;
+}
 
 }  // namespace
 
@@ -37,8 +49,9 @@ BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> co
   const double per_input =
       std::max(1.0, std::floor(room * std::min(kMostTargets, kMostNegatives / negatives)));
   const double targets = skipgram ? std::min(per_input, context) : 1;
-  const double most_examples =
-      skipgram || context <= per_input ? kMostExamples : std::min(kMostExamples, per_input);
+  const double most_examples = windows_overlap(options) && context > per_input
+                                   ? std::min(kMostExamples, per_input)
+                                   : kMostExamples;
 
   const double on_top_word = (skipgram ? targets : context) * kept_shares(counts, keep).top_word;
   const double on_root = options.loss == LossKind::hsigmoid ? targets : 0;
@@ -51,7 +64,7 @@ BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> co
                             : examples * targets * negatives / (kMostOnSample * room);
   const size_t samples = round_up(static_cast<size_t>(std::ceil(needed)), kSampleTile);
   return {{static_cast<size_t>(examples), static_cast<size_t>(skipgram ? per_input : 1)},
-          std::max(samples, kFewestSamples)};
+          std::max(samples, fewest_samples(options))};
 }
 
 }  // namespace wordkiln

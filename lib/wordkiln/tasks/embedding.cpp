@@ -34,7 +34,8 @@ LossChoice choose_loss(const TextData& data, Model& model, size_t samples, Progr
   const auto counts = data.text.words.counts();
   const auto classes = static_cast<double>(counts.size());
   if (options.loss == LossKind::hsigmoid) {
-    const auto tree = std::make_shared<const ClassTree>(choose_tree(data, options, progress));
+    const auto tree =
+        std::make_shared<const ClassTree>(choose_tree(data, options, train_embedding, progress));
     if (options.tree == "learned" || names_tree_file(options)) {
       model.tensors[kTreeTensor] = Tensor::of(Branches(*tree).children());  // for resuming
     }

@@ -17,9 +17,10 @@ constexpr const char* kPositionTable = "positions";
 // Over `dim`. word2vec's 0.5 leaves the first part of a run with almost no gradient.
 constexpr float kStartingRadius = 10;
 
-// About as many rows as a chunk uses several times each.
-constexpr size_t kHotWords = 128;
-constexpr size_t kHotNodes = 512;
+// About as many rows as a chunk uses ten times or more.
+constexpr size_t kHotWords = 32;
+constexpr size_t kHotSubwords = 128;
+constexpr size_t kHotNodes = 128;
 
 void copy_subword_rows(const Model& initial, const Model& model, const SubwordRows& subwords,
                        MatrixView<float> input) {
@@ -82,6 +83,10 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
                          : "lower --dim, --buckets or --max-vocab, or raise --min-count");
   std::vector<Table> tables;
   tables.push_back({kInputTable, Matrix<float>(input_rows, options.dim), true, kHotWords});
+  if (!subwords.buckets.empty()) {  // a word's own row is but one of many
+    tables[0].hot_rows = kHotSubwords;
+    tables[0].first_hot_row = model.words.size();
+  }
   tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim), true,
                     options.loss == LossKind::hsigmoid ? kHotNodes : kHotWords});
   randomise(tables[0].weights.view(), kStartingRadius / static_cast<float>(options.dim),
@@ -89,7 +94,7 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
   if (options.position_weights) {
     Matrix<float> ones(2 * options.window, options.dim);
     for (size_t row = 0; row < ones.rows(); ++row) std::fill_n(ones[row], options.dim, 1.0F);
-    tables.push_back({kPositionTable, std::move(ones), false});
+    tables.push_back({kPositionTable, std::move(ones), false, 2 * options.window});
   }
   if (initial != nullptr) start_from(*initial, model, subwords, tables);
   return tables;

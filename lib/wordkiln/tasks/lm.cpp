@@ -11,8 +11,10 @@
 #include "wordkiln/losses/sampled_softmax.h"
 #include "wordkiln/losses/softmax.h"
 #include "wordkiln/model/language_model.h"
+#include "wordkiln/tasks/embedding.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/tasks/tree_choice.h"
+#include "wordkiln/train/runner.h"
 #include "wordkiln/train/trainer.h"
 
 namespace wordkiln {
@@ -24,6 +26,8 @@ enum TablePlace { kInput, kLayer, kProjection, kOutput };
 // weights, the less a step turns them.
 constexpr double kInputRowLength = 0.5;
 constexpr double kLayerLength = 40;
+
+constexpr size_t kHotWords = 32;
 
 constexpr size_t kPatience = 3;
 // The rest of the run has no dropout, so that it ends with the network as it will be used.
@@ -77,7 +81,18 @@ std::vector<Table> starting_tables(size_t words, const std::vector<float>& biase
   for (size_t row = 0; row < biases.size(); ++row) {
     tables[kOutput].weights[row][shape.dim - 1] = biases[row];
   }
+  tables[kInput].hot_rows = kHotWords;
+  // Threads that shared a dense output table would each correct the same error, and overshoot.
+  tables[kOutput].hot_rows = options.loss == LossKind::softmax ? biases.size() : 2 * kHotWords;
   return tables;
+}
+
+// Under the full softmax each worker copies every output row, and a lock-free one does so twice.
+size_t private_output_tables(const Options& options) {
+  if (options.loss != LossKind::softmax) return 0;
+  if (options.deterministic) return kMostDeterministicWorkers;
+  const size_t threads = cluster().thread_count(options.threads);
+  return threads > 1 ? 2 * threads : 0;
 }
 
 // Whether the initial model's tree, with the weights of its nodes, can go on being used.
@@ -87,7 +102,7 @@ bool keeps_tree(const TextData& data, const Options& options) {
 }
 
 ClassTree tree_for(const TextData& data, const Options& options, Progress& progress) {
-  if (!keeps_tree(data, options)) return choose_tree(data, options, progress);
+  if (!keeps_tree(data, options)) return choose_tree(data, options, train_embedding, progress);
   const LanguageModel old(*data.initial);
   const Vocabulary& words = data.text.words;
   std::vector<uint32_t> places(words.size());
@@ -127,8 +142,10 @@ Model train(const TextData& data, const Options& given, Progress& progress) {
   Model model{.options = resolve(given, tokens), .words = words};
   const Options& options = model.options;
   const ContextShape shape = context_shape(options);
-  require_memory_for(2 * words.size() + shape.hidden * (shape.slots() + 1), options.dim, options,
-                     "lower --dim, --hidden, --window or --max-vocab, or raise --min-count");
+  const size_t word_tables = 2 + private_output_tables(options);
+  require_memory_for(
+      word_tables * words.size() + shape.hidden * (shape.slots() + 1), options.dim, options,
+      "lower --dim, --hidden, --window, --threads or --max-vocab, or raise --min-count");
 
   Plan plan = plan_over(data.text.corpus);
   ClassTree tree;
@@ -187,9 +204,6 @@ Options lm_defaults() {
 }
 
 Trainer prepare_lm(const Options& options, Progress& progress) {
-  if (options.window == kWholeRecord) {
-    throw UsageError("window: a next-word model needs a number of words, such as 3, and not all");
-  }
   const auto data = read_text_data(
       options, {.unknown_word = std::string(kUnknownWord), .end_word = std::string(kEndWord)},
       progress);

@@ -2,9 +2,13 @@
 
 #include "wordkiln/io/paths.h"
 #include "wordkiln/tasks/tables.h"
-#include "wordkiln/tasks/tree_choice.h"
 
 namespace wordkiln {
+
+bool names_tree_file(const Options& options) {
+  return options.loss == LossKind::hsigmoid && options.tree != "huffman" &&
+         options.tree != "balanced" && options.tree != "learned";
+}
 
 std::shared_ptr<const TextData> read_text_data(const Options& options, CorpusSettings settings,
                                                Progress& progress) {

@@ -35,4 +35,7 @@ struct TextData {
 std::shared_ptr<const TextData> read_text_data(const Options& options, CorpusSettings settings,
                                                Progress& progress);
 
+// Whether the run needs a tree, and `options.tree` is the path of a file and not a kind of tree.
+bool names_tree_file(const Options& options);
+
 }  // namespace wordkiln

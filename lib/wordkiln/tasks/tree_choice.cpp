@@ -6,7 +6,6 @@
 #include "wordkiln/losses/branches.h"
 #include "wordkiln/losses/learned_tree.h"
 #include "wordkiln/model/language_model.h"
-#include "wordkiln/tasks/embedding.h"
 #include "wordkiln/tasks/tables.h"
 #include "wordkiln/train/cluster.h"
 #include "wordkiln/train/resume.h"
@@ -29,7 +28,8 @@ class Silent final : public Progress {
 };
 
 // Word vectors from a short CBOW run on this process's part of the corpus.
-Tensor pilot_vectors(const CountedCorpus& text, const Options& options, Progress& progress) {
+Tensor pilot_vectors(const CountedCorpus& text, const Options& options, PilotTrainer train_pilot,
+                     Progress& progress) {
   TextData data{text};
   Corpus& corpus = data.text.corpus;
   corpus.all_chunk_words.clear();
@@ -38,7 +38,7 @@ Tensor pilot_vectors(const CountedCorpus& text, const Options& options, Progress
     corpus.all_chunk_words.push_back(chunk.words);
   }
 
-  Options pilot = embedding_defaults();
+  Options pilot{.lr = kAutoReal};
   pilot.model = ModelKind::cbow;
   pilot.dim = kPilotDim;
   // What comes next depends most on a word's part in the sentence, which its neighbours show.
@@ -55,13 +55,14 @@ Tensor pilot_vectors(const CountedCorpus& text, const Options& options, Progress
   pilot.deterministic = true;
   progress.note("learning the tree from a short run of CBOW");
   Silent silent(progress);
-  return train_embedding(data, pilot, silent).tensor(kOutputTable);
+  return train_pilot(data, pilot, silent).tensor(kOutputTable);
 }
 
-ClassTree learn_tree(const TextData& data, const Options& options, Progress& progress) {
+ClassTree learn_tree(const TextData& data, const Options& options, PilotTrainer train_pilot,
+                     Progress& progress) {
   const Vocabulary& words = data.text.words;
   if (!data.initial || data.initial->words.size() < words.size()) {
-    return learned_tree(pilot_vectors(data.text, options, progress).matrix<float>(),
+    return learned_tree(pilot_vectors(data.text, options, train_pilot, progress).matrix<float>(),
                         words.counts());
   }
   const auto known = data.initial->tensor(kInputTable).matrix<float>();
@@ -71,7 +72,8 @@ ClassTree learn_tree(const TextData& data, const Options& options, Progress& pro
 }
 
 // Ranks hold different parts of the corpus, so the first learns the tree for all.
-ClassTree learn_shared_tree(const TextData& data, const Options& options, Progress& progress) {
+ClassTree learn_shared_tree(const TextData& data, const Options& options, PilotTrainer train_pilot,
+                            Progress& progress) {
   std::vector<uint32_t> children(2 * (data.text.words.size() - 1));
   // Another number of ranks would learn another tree, under which the saved rows mean nothing.
   if (const auto checkpoint = find_checkpoint(options)) {
@@ -80,7 +82,7 @@ ClassTree learn_shared_tree(const TextData& data, const Options& options, Progre
   }
   std::string bytes;
   if (cluster().rank() == 0) {
-    children = Branches(learn_tree(data, options, progress)).children();
+    children = Branches(learn_tree(data, options, train_pilot, progress)).children();
     bytes.assign(reinterpret_cast<const char*>(children.data()), std::span(children).size_bytes());
   }
   bytes = cluster().gather(bytes).front();
@@ -90,16 +92,12 @@ ClassTree learn_shared_tree(const TextData& data, const Options& options, Progre
 
 }  // namespace
 
-bool names_tree_file(const Options& options) {
-  return options.loss == LossKind::hsigmoid && options.tree != "huffman" &&
-         options.tree != "balanced" && options.tree != "learned";
-}
-
-ClassTree choose_tree(const TextData& data, const Options& options, Progress& progress) {
+ClassTree choose_tree(const TextData& data, const Options& options, PilotTrainer train_pilot,
+                      Progress& progress) {
   const Vocabulary& words = data.text.words;
   if (options.tree == "huffman") return huffman_tree(words.counts());
   if (options.tree == "balanced") return balanced_tree(words.size());
-  if (options.tree == "learned") return learn_shared_tree(data, options, progress);
+  if (options.tree == "learned") return learn_shared_tree(data, options, train_pilot, progress);
   // The user's own words do not include these two.
   constexpr std::string_view kOptional[] = {kUnknownWord, kEndWord};
   if (data.tree_file) return data.tree_file->tree_for(words, kOptional);

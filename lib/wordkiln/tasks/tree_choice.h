@@ -5,11 +5,12 @@
 
 namespace wordkiln {
 
-// Whether the run needs a tree, and `options.tree` is the path of a file and not a kind of tree.
-bool names_tree_file(const Options& options);
+// Trains the word vectors from which a tree is learnt.
+using PilotTrainer = Model (*)(const TextData&, const Options&, Progress&);
 
 // The tree over the corpus's words that `options.tree` asks for. The same data and seed give the
 // same tree, on any number of threads.
-ClassTree choose_tree(const TextData& data, const Options& options, Progress& progress);
+ClassTree choose_tree(const TextData& data, const Options& options, PilotTrainer train_pilot,
+                      Progress& progress);
 
 }  // namespace wordkiln

@@ -4,16 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "wordkiln/base/memory.h"
 #include "wordkiln/options/options.h"
 
 namespace wordkiln {
-namespace {
-
-// Neighbours share a radius. That changes no word's chance of any radius, and it lets the CPU
-// predict the length of every loop over a context.
-constexpr size_t kWindowsPerRadius = 16;
-
-}  // namespace
 
 std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double subsample) {
   const auto total = static_cast<double>(std::reduce(counts.begin(), counts.end()));
@@ -41,24 +35,16 @@ KeptShares kept_shares(std::span<const uint64_t> counts, std::span<const uint32_
   return {total / static_cast<double>(std::reduce(counts.begin(), counts.end())), top / total};
 }
 
-Window span_of(std::span<const Window> windows) {
-  Window all = windows.front();
-  for (const Window& window : windows) {
-    all.begin = std::min(all.begin, window.begin);
-    all.end = std::max(all.end, window.end);
-  }
-  return all;
-}
-
-void ChunkWindows::load(size_t chunk, Random& shared_random) {
+void ChunkWindows::load(size_t chunk, uint64_t first_step, Random& shared_random) {
   const Corpus::Chunk& place = settings_.corpus->chunk_at(chunk);
   const auto ids = settings_.corpus->ids.subspan(place.begin, place.end - place.begin);
-  if (words_.size() < ids.size()) {
-    words_.resize(ids.size());
+  if (steps_.size() < ids.size()) {
+    words_.resize(ids.size() + kContextSlack);
     steps_.resize(ids.size());
     windows_.resize(ids.size());
   }
   count_ = taken_ = 0;
+  first_step_ = first_step;
 
   Random random(shared_random.next());  // a local one stays in a register
   const uint32_t* keep = settings_.keep.data();
@@ -68,35 +54,45 @@ void ChunkWindows::load(size_t chunk, Random& shared_random) {
   uint32_t record_begin = 0;
   for (const uint32_t id : ids) {
     if (id == Corpus::kRecordEnd) {
-      add_windows(record_begin, kept, shared_random);
-      record_begin = kept;
+      kept = record_begin = end_record(record_begin, kept);
       continue;
     }
     words_[kept] = id;
     steps_[kept] = steps++;
-    kept += (random.next() >> 33) < keep[std::min(id, last)]
-                ? 1
-                : 0;  // a branch here could not be predicted
+    const bool keeps = (random.next() >> 33) < keep[std::min(id, last)];
+    kept += static_cast<uint32_t>(keeps);  // a branch here could not be predicted
   }
-  add_windows(record_begin, kept, shared_random);
+  end_record(record_begin, kept);
 }
 
-void ChunkWindows::add_windows(uint32_t record_begin, uint32_t record_end, Random& random) {
-  if (record_end - record_begin < 2) return;
-  const size_t widest = settings_.radius;
-  for (uint32_t centre = record_begin; centre < record_end; ++centre) {
-    if (count_ % kWindowsPerRadius == 0) {
-      radius_ = widest == kWholeRecord ? widest : 1 + random.below(widest);
-    }
-    const uint32_t before = std::min<size_t>(radius_, centre - record_begin);
-    const uint32_t after = std::min<size_t>(radius_, record_end - centre - 1);
-    windows_[count_++] = {centre - before, centre, centre + after + 1};
-  }
+uint32_t ChunkWindows::end_record(uint32_t begin, uint32_t end) {
+  if (end - begin < 2) return begin;
+  for (uint32_t centre = begin; centre < end; ++centre) windows_[centre] = {begin, centre, end};
+  count_ = end;
+  return end;
 }
 
-std::span<const Window> ChunkWindows::take(size_t count) {
-  const std::span<const Window> next(windows_.data() + taken_, std::min(count, count_ - taken_));
+void ChunkWindows::interleave(size_t count) {
+  const size_t stride = divide_up(count_, count);
+  reordered_.resize(windows_.size());
+  Window* next = reordered_.data();
+  for (size_t first = 0; first < stride; ++first) {
+    for (size_t at = first; at < count_; at += stride) *next++ = windows_[at];
+  }
+  windows_.swap(reordered_);
+}
+
+std::span<const Window> ChunkWindows::take(size_t count, Random& random) {
+  const std::span<Window> next(windows_.data() + taken_, std::min(count, count_ - taken_));
+  if (next.empty()) return {};
+  step_ = first_step_ + steps_[taken_];
   taken_ += next.size();
+  if (settings_.radius == kWholeRecord) return next;
+  const auto radius = static_cast<uint32_t>(1 + random.below(settings_.radius));
+  for (Window& window : next) {
+    window.begin = window.centre - std::min(radius, window.centre - window.begin);
+    window.end = window.centre + 1 + std::min(radius, window.end - window.centre - 1);
+  }
   return next;
 }
 

@@ -8,13 +8,27 @@
 namespace wordkiln {
 namespace {
 
-// A thread's copies of hot rows decay once a chunk. That will do only if a chunk's decay is slight.
-bool copies_are_safe(const RunSetup& setup) {
+constexpr size_t kLongestWait = 64;
+// Copies that merge less often than this in a run would drift apart.
+constexpr size_t kFewestMerges = 32;
+
+// How many of its chunks a thread may keep a copy of a row for, or 0 if none. A copy decays only
+// when it is merged, so that wait may hold back only a small share of the weights' size.
+size_t longest_wait(const RunSetup& setup, size_t threads) {
+  if (threads == 1) return 0;
   const std::vector<uint64_t>& steps = setup.plan.chunk_steps;
+  const uint64_t chunk = *std::max_element(steps.begin(), steps.end());
   const Schedule& schedule = setup.schedule;
-  const Decay most =
-      schedule.decay_since(0, schedule.totals(*std::max_element(steps.begin(), steps.end())));
-  return most.scale > 0.99 && most.threshold < 1e-3;
+  const auto decays_less = [&](uint64_t span, double share) {
+    const Decay most = schedule.decay_since(0, schedule.totals(span));
+    return most.scale > 1 - share && most.threshold < share / 10;
+  };
+  for (size_t wait = kLongestWait; wait > 1; wait /= 2) {
+    const uint64_t span = wait * threads * chunk;
+    if (span * kFewestMerges <= schedule.last_step() && decays_less(span, 0.01)) return wait;
+  }
+  // Copies also keep many threads from overshooting, which is worth decay in coarser steps.
+  return decays_less(chunk, 0.1) ? 1 : 0;
 }
 
 class LockFreeRunner final : public Runner {
@@ -30,10 +44,11 @@ class LockFreeRunner final : public Runner {
         auto& [access, worker] = worker_of(thread);
         for (size_t index = next++; index < visits.size(); index = next++) {
           const LossTotal loss = worker.train(visits[index]);
-          for (SharedRows& rows : access) rows.write_back();
+          for (SharedRows& rows : access) rows.hot_rows().merge_due_rows();
           observer.chunk_done(visits[index], loss);
           if (failed || observer.wants_pause()) break;
         }
+        for (SharedRows& rows : access) rows.hot_rows().merge_all_rows();
       } catch (...) {
         failed = true;
         throw;
@@ -48,10 +63,11 @@ class LockFreeRunner final : public Runner {
     if (!workers_[thread]) {
       std::vector<SharedRows> access;
       access.reserve(setup_.tables.size());
-      const bool copies = workers_.size() > 1 && copies_are_safe(setup_);
+      const size_t wait = longest_wait(setup_, workers_.size());
       for (size_t t = 0; t < setup_.tables.size(); ++t) {
-        const size_t hot_rows = copies ? setup_.plan.tables[t].hot_rows : 0;
-        access.emplace_back(setup_.tables[t].sgd, setup_.tables[t].touched, hot_rows);
+        const Table& table = setup_.plan.tables[t];
+        const HotRowPlan hot{table.first_hot_row, wait > 0 ? table.hot_rows : 0, wait};
+        access.emplace_back(setup_.tables[t].sgd, setup_.tables[t].touched, hot);
       }
       workers_[thread] = std::make_unique<EquippedWorker<SharedRows>>(setup_, std::move(access));
     }

@@ -20,8 +20,10 @@ struct Table {
   std::string name;
   Matrix<float> weights;
   bool decays = true;  // whether l1 and l2 apply
-  // How many of the first rows are so busy that each thread should train its own copy of them.
+  // If the rows from `first_hot_row` on are about in order of use: how many of them a chunk uses
+  // ten times or more. Each thread trains its own copy of these, and of some multiple of them.
   size_t hot_rows = 0;
+  size_t first_hot_row = 0;
 };
 
 struct Learner {

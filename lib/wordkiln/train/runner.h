@@ -26,6 +26,7 @@ struct RunSetup {
   const Schedule& schedule;
   uint64_t seed;
   size_t threads;
+  bool deterministic;
 };
 
 // How a runner reports back. Any of its threads may call this.
@@ -48,16 +49,19 @@ class Runner {
   virtual size_t run(std::span<const ChunkVisit> visits, RunObserver& observer) = 0;
 };
 
+// More could use more threads, but would see less of each other's work. Results depend on it.
+inline constexpr size_t kMostDeterministicWorkers = 8;
+
 // Threads update the shared tables as they go, without locks.
 std::unique_ptr<Runner> make_lock_free_runner(const RunSetup& setup);
 // A fixed number of workers train on private copies, which are merged in rounds. The result is
 // the same on any number of threads.
 std::unique_ptr<Runner> make_deterministic_runner(const RunSetup& setup);
-
-using RunnerMaker = std::unique_ptr<Runner> (*)(const RunSetup&);
+inline std::unique_ptr<Runner> make_local_runner(const RunSetup& setup) {
+  return setup.deterministic ? make_deterministic_runner(setup) : make_lock_free_runner(setup);
+}
 // Each rank trains its own chunks on its own copy of the tables, and they exchange rows in rounds.
-std::unique_ptr<Runner> make_cluster_runner(const RunSetup& setup, RunnerMaker make_local_runner,
-                                            Cluster& ranks);
+std::unique_ptr<Runner> make_cluster_runner(const RunSetup& setup, Cluster& ranks);
 
 // A worker with its own access to each table.
 template <class Access>

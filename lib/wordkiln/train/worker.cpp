@@ -24,6 +24,7 @@ LossTotal Worker::train(const ChunkVisit& visit) {
   [[maybe_unused]] const FlushDenormals flush;
   Random random(Random(seed_, visit.epoch).next(), visit.chunk);
   learner_.encoder->start(visit, random);
+  learner_.loss->start(random);
   LossTotal total;
   bool more = prepare(blocks_[0], random);
   for (size_t count = 0; more; ++count) {
@@ -44,8 +45,8 @@ bool Worker::prepare(Block& block, Random& random) {
 void Worker::train_block(const Block& block, LossTotal* total) {
   const size_t examples = block.size();
   if (examples == 0) return;
-  const MatrixView<float> hidden = zeroed(hidden_, examples, width_);
-  const MatrixView<float> change = zeroed(change_, examples, width_);
+  const MatrixView<float> hidden = scratch_rows(hidden_, examples, width_);
+  const MatrixView<float> change = scratch_rows(change_, examples, width_);
 
   learner_.encoder->forward(block, hidden);
   learner_.loss->train({block, hidden, change, static_cast<float>(schedule_.rate(block.step)),

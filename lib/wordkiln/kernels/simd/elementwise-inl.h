@@ -112,17 +112,23 @@ struct Multiply {
 };
 
 template <class T>
-struct MultiplyAdd {
-  T* y;
-  const T* a;
-  const T* b;
-
-  template <class D>
-  HWY_INLINE void operator()(D d, size_t at) const {
-    const auto sum = hn::MulAdd(hn::LoadU(d, a + at), hn::LoadU(d, b + at), hn::LoadU(d, y + at));
-    hn::StoreU(sum, d, y + at);
+T add_and_measure_difference(std::span<T> y, const T* a, const T* b) {
+  const Full<T> d;
+  auto squares = hn::Zero(d);
+  size_t at = 0;
+  for (; at + kLanes<Full<T>> <= y.size(); at += kLanes<Full<T>>) {
+    const auto difference = hn::Sub(hn::LoadU(d, a + at), hn::LoadU(d, b + at));
+    hn::StoreU(hn::Add(hn::LoadU(d, &y[at]), difference), d, &y[at]);
+    squares = hn::MulAdd(difference, difference, squares);
   }
-};
+  T total = sum_of_lanes(d, squares);
+  for (; at < y.size(); ++at) {
+    const T difference = a[at] - b[at];
+    y[at] += difference;
+    total += difference * difference;
+  }
+  return total;
+}
 
 template <class T>
 T softmax_in_place(std::span<T> logits) {

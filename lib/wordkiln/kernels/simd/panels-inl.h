@@ -36,11 +36,26 @@ HWY_INLINE T* panel_of(T* row, size_t column) {
   return row;
 }
 
-// Calls kernel(tag, at) for each whole vector of `size` elements, then for each element left.
+// Halving first needs fewer instructions than Highway's SumOfLanes, which fills every lane.
+template <class D>
+HWY_INLINE hn::TFromD<D> sum_of_lanes(D d, hn::Vec<D> vector) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (sizeof(hn::TFromD<D>) * kLanes < D >> 16) {
+    const hn::Half<D> half;
+    return sum_of_lanes(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+  }
+#endif
+  return hn::GetLane(hn::SumOfLanes(d, vector));
+}
+
+// Calls kernel(tag, at) for each whole vector of `size` elements, then for smaller pieces.
 template <class T, class Kernel>
 HWY_INLINE void for_each_vector(size_t size, const Kernel kernel) {
   size_t at = 0;
   for (; at + kLanes<Full<T>> <= size; at += kLanes<Full<T>>) kernel(Full<T>(), at);
+  if constexpr (4 < kLanes<Full<T>>) {
+    for (; at + 4 <= size; at += 4) kernel(hn::CappedTag<T, 4>(), at);
+  }
   for (; at < size; ++at) kernel(hn::CappedTag<T, 1>(), at);
 }
 

@@ -68,32 +68,26 @@ void transpose(MatrixView<const T> x, MatrixView<T> strip) {
   }
 }
 
-// Scores up to kVectors vectors' worth of examples against every shared row.
-template <size_t kVectors, class T>
-HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, MatrixView<T> z,
-                              PrefetchQueue* ahead) {
-  constexpr size_t kRows = kVectors == 1 ? 8 : 6;
+// Scores a strip of examples against up to kRows rows.
+template <size_t kRows, size_t kVectors, class T>
+HWY_NOINLINE void score_tile(MatrixView<const T> strip, const T* const* rows, MatrixView<T> z,
+                             PrefetchQueue* ahead) {
   constexpr size_t kStep = kLanes<Full<T>>;
   constexpr size_t kColumnsPerPrefetch = 32;
   constexpr size_t kWidth = kVectors * kStep;
   const Full<T> d;
-  thread_local Matrix<T> scratch;
-  if (scratch.cols() < x.cols * kWidth) scratch = Matrix<T>(1, x.cols * kWidth);
-  const MatrixView<T> strip{scratch[0], x.cols, kWidth};
-  transpose(x, strip);
-
-  for (size_t first = 0; first < z.rows; first += kRows) {
-    // A short last tile repeats its last row, which costs less than code for each height.
-    const T* tile[kRows];
-    hn::Vec<Full<T>> sums[kRows][kVectors];
+  // A short tile repeats its last row, which costs less than code for each height.
+  const T* tile[kRows];
+  hn::Vec<Full<T>> sums[kRows][kVectors];
+  WORDKILN_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    tile[r] = rows[std::min(r, z.rows - 1)];
     WORDKILN_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      tile[r] = rows[std::min(first + r, z.rows - 1)];
-      WORDKILN_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
-    }
-    for (size_t k = 0; k < x.cols; ++k) {
-      if (k % kColumnsPerPrefetch == 0 && ahead != nullptr) ahead->issue_some();
+    for (size_t v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
+  }
+  for (size_t k = 0; k < strip.rows;) {
+    if (ahead != nullptr) ahead->issue_some();
+    for (const size_t end = std::min(k + kColumnsPerPrefetch, strip.rows); k < end; ++k) {
       WORDKILN_UNROLL
       for (size_t r = 0; r < kRows; ++r) {
         const auto weight = hn::Set(d, tile[r][k]);
@@ -104,18 +98,37 @@ HWY_NOINLINE void score_strip(MatrixView<const T> x, const T* const* rows, Matri
         }
       }
     }
-    HWY_ALIGN T ragged[kRows][kWidth];
-    const bool whole = z.cols == kWidth && first + kRows <= z.rows;
+  }
+  HWY_ALIGN T ragged[kRows][kWidth];
+  const bool whole = z.cols == kWidth && z.rows == kRows;
+  WORDKILN_UNROLL
+  for (size_t r = 0; r < kRows; ++r) {
+    T* to = whole ? z[r] : ragged[r];
     WORDKILN_UNROLL
-    for (size_t r = 0; r < kRows; ++r) {
-      T* to = whole ? z[first + r] : ragged[r];
-      WORDKILN_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[r][v], d, to + v * kStep);
-    }
-    if (!whole) {
-      const size_t height = std::min(kRows, z.rows - first);
-      copy_rows<T>({ragged[0], height, z.cols, kWidth}, z.slice(first, height));
-    }
+    for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[r][v], d, to + v * kStep);
+  }
+  if (!whole) copy_rows<T>({ragged[0], z.rows, z.cols, kWidth}, z);
+}
+
+// Scores up to kVectors vectors' worth of examples against every shared row.
+template <size_t kVectors, class T>
+void score_strip(MatrixView<const T> x, const T* const* rows, MatrixView<T> z,
+                 PrefetchQueue* ahead) {
+  // Twelve sums fill AVX2's registers, and eight are the fewest that hide the latency.
+  constexpr size_t kTall = 12 / kVectors;
+  constexpr size_t kShort = 8 / kVectors;
+  constexpr size_t kWidth = kVectors * kLanes<Full<T>>;
+  thread_local Matrix<T> scratch;
+  if (scratch.cols() < x.cols * kWidth) scratch = Matrix<T>(1, x.cols * kWidth);
+  const MatrixView<T> strip{scratch[0], x.cols, kWidth};
+  transpose(x, strip);
+
+  for (size_t first = 0, height = 0; first < z.rows; first += height) {
+    const size_t left = z.rows - first;
+    height = std::min(left, left > kTall && left <= 2 * kShort ? kShort : kTall);
+    const auto score =
+        height > kShort ? score_tile<kTall, kVectors, T> : score_tile<kShort, kVectors, T>;
+    score(strip, rows + first, z.slice(first, height), ahead);
   }
 }
 
