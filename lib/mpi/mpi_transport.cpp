@@ -1,5 +1,8 @@
 #include <mpi.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "wordkiln/train/transport.h"
 
 namespace wordkiln {
@@ -20,6 +23,7 @@ class MpiTransport final : public Transport {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_size(machine, &local_size_);
     MPI_Comm_free(&machine);
+    requests_.reserve(2 * static_cast<size_t>(size_));
   }
   ~MpiTransport() override { MPI_Finalize(); }
 
@@ -27,35 +31,34 @@ class MpiTransport final : public Transport {
   size_t size() const override { return size_; }
   size_t local_size() const override { return local_size_; }
 
-  std::vector<int64_t> swap_numbers(const std::vector<int64_t>& sent) override {
-    std::vector<int64_t> received(size_);
+  void swap_numbers(std::span<const int64_t> sent, std::span<int64_t> received) noexcept override {
     MPI_Alltoall(sent.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, MPI_COMM_WORLD);
-    return received;
   }
 
   void swap_bytes(std::span<const std::string_view> sent,
-                  std::span<std::string> received) override {
-    std::vector<MPI_Request> requests;
-    const auto post = [&](auto operation, auto* bytes, size_t size, int peer) {
-      for (size_t at = 0; at < size; at += kLargestMessage) {
-        const auto count = static_cast<int>(std::min(size - at, kLargestMessage));
-        operation(bytes + at, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &requests.emplace_back());
+                  std::span<std::string> received) noexcept override {
+    for (size_t at = 0;; at += kLargestMessage) {
+      requests_.clear();
+      const auto post = [&](auto operation, auto& bytes, int peer) {
+        if (at >= bytes.size()) return;
+        const auto count = static_cast<int>(std::min(bytes.size() - at, kLargestMessage));
+        operation(&bytes[at], count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, &requests_.emplace_back());
+      };
+      for (int peer = 0; peer < size_; ++peer) post(MPI_Irecv, received[peer], peer);
+      for (int offset = 1; offset <= size_; ++offset) {  // so that not all write to rank 0 first
+        const int peer = (rank_ + offset) % size_;
+        post(MPI_Isend, sent[peer], peer);
       }
-    };
-    for (int peer = 0; peer < size_; ++peer) {
-      post(MPI_Irecv, received[peer].data(), received[peer].size(), peer);
+      if (requests_.empty()) return;
+      MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     }
-    for (int offset = 1; offset <= size_; ++offset) {  // so that not all write to rank 0 first
-      const int peer = (rank_ + offset) % size_;
-      post(MPI_Isend, sent[peer].data(), sent[peer].size(), peer);
-    }
-    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
 
  private:
   int rank_ = 0;
   int size_ = 1;
   int local_size_ = 1;
+  std::vector<MPI_Request> requests_;
 };
 
 }  // namespace

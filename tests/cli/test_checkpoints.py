@@ -216,3 +216,36 @@ def test_a_job_whose_rank_is_killed_resumes_on_other_ranks(wordkiln, data, tmp_p
     assert job.returncode != 0 and not (tmp_path / "m.wk").exists()
     assert "resuming" in run_ranks(tmp_path, 3, *arguments, "--resume")
     assert topic_purity(wordkiln, "m.wk") == 1
+
+
+@needs_mpi
+def test_ranks_with_other_text_or_options_are_refused(data, corpus, tmp_path):
+    good = (*training(data, "skipgram", 3), "-o", "m.wk")
+    good = (*good, "--loss", "hsigmoid")
+    other_text = ("train", "-i", corpus, *good[3:])
+    for other, status, expected in [(other_text, 1, "rank 1 read other text"),
+                                    ((*good, "--min-count", 9), 2, "min_count 9"),
+                                    ((*good, "--tree", "balanced"), 2, "tree balanced")]:
+        errors = run_ranks(tmp_path, 1, *good, ":", "-np", 1, BINARY, *other, status=status)
+        assert errors.count("wordkiln: error:") == 1 and expected in errors
+
+
+@needs_mpi
+def test_ranks_pause_within_an_epoch_and_one_process_goes_on(wordkiln, data, tmp_path):
+    arguments = (*training(data, "skipgram", 12), "-o", "m.wk")
+    with start_ranks(tmp_path, 3, *arguments, "--checkpoint-every", "0.001s") as job:
+        wait_for(tmp_path / "m.wk.ckpt", job)
+        shutil.copy(tmp_path / "m.wk.ckpt", tmp_path / "early")
+        job.terminate()
+        job.communicate(timeout=TIMEOUT)
+    (tmp_path / "early").replace(tmp_path / "m.wk.ckpt")
+    assert "resuming" in wordkiln(*arguments, "--resume").stderr
+    assert topic_purity(wordkiln, "m.wk") == 1
+
+
+@needs_mpi
+def test_deterministic_ranks_agree_on_any_threads(data, tmp_path):
+    for threads in (1, 2):
+        run_ranks(tmp_path, 2, *training(data, "skipgram", 2), "--deterministic",
+                  "--threads", threads, "-o", f"{threads}.wk")
+    assert (tmp_path / "1.wk").read_bytes() == (tmp_path / "2.wk").read_bytes()

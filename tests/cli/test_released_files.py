@@ -1,10 +1,11 @@
 """A tiny file of each kind in each format version, which every later release must open."""
 
 import json
+import shutil
 
 import pytest
 
-from support import ROOT
+from support import ROOT, TIMEOUT, write_topic_corpus
 
 FOLDER = ROOT / "tests" / "data" / "format-1"
 # For each file: a command, its input, and what it printed when the file was written.
@@ -17,3 +18,17 @@ def test_an_old_file_gives_the_results_that_it_gave(wordkiln, name):
     printed = wordkiln(command, FOLDER / name, stdin=stdin).stdout.split()
     assert printed[0] == expected[0]
     assert [*map(float, printed[1:])] == pytest.approx([*map(float, expected[1:])], abs=1e-4)
+
+
+def test_an_old_checkpoint_resumes(wordkiln, tmp_path):
+    shutil.copy(FOLDER / "decaying.wk.ckpt", tmp_path / "m.wk.ckpt")
+    [old] = wordkiln.json("info", "m.wk.ckpt", "--json")
+    (tmp_path / "run.yaml").write_text(wordkiln("info", "m.wk.ckpt", "--config").stdout)
+    corpus = write_topic_corpus(tmp_path / "topics.txt", lines=300)
+    with wordkiln.start("train", "run.yaml", "-i", corpus, "-o", "m.wk", "--resume") as process:
+        assert any("resuming" in line for line in process.stderr)
+        process.terminate()
+        process.communicate(timeout=TIMEOUT)
+    [new] = wordkiln.json("info", "m.wk.ckpt", "--json")
+    assert new["progress"] > old["progress"]
+    assert new["history"][:len(old["history"])] == old["history"]

@@ -207,15 +207,13 @@ TEST_CASE("the corpus is the same for any threads, files and line endings") {
         read("a\nb\n", {.min_count = 1}).corpus.hash);
 }
 
-TEST_CASE("processes that share the input agree on its words and chunks, and each has a part") {
-  constexpr size_t kProcesses = 3;
-  const Options options{.phrases = true, .min_count = 30, .threads = 2};
-  const auto whole = read(sample_text(), options);
-  CHECK(whole.words.find("new_york") != Vocabulary::kAbsent);
-  std::vector<CountedCorpus> parts(kProcesses);
-  std::vector<std::string> posted(kProcesses);
-  std::barrier meeting(kProcesses);
-  run_threads(kProcesses, [&](size_t index) {
+// Each process reads its own entry of `texts`.
+std::vector<CountedCorpus> read_shared(const std::vector<std::string_view>& texts,
+                                       const Options& options) {
+  std::vector<CountedCorpus> parts(texts.size());
+  std::vector<std::string> posted(texts.size());
+  std::barrier meeting(std::ssize(texts));
+  run_threads(texts.size(), [&](size_t index) {
     const auto exchange = [&](const std::string& bytes) {
       posted[index] = bytes;
       meeting.arrive_and_wait();
@@ -223,10 +221,15 @@ TEST_CASE("processes that share the input agree on its words and chunks, and eac
       meeting.arrive_and_wait();
       return all;
     };
-    parts[index] = read(sample_text(), options, {.share = {index, kProcesses, exchange}});
+    parts[index] = read(texts[index], options, {.share = {index, texts.size(), exchange}});
   });
+  return parts;
+}
+
+void check_shared_equals_whole(std::string_view text, const Options& options, size_t processes) {
+  const auto whole = read(text, options);
   std::vector<uint64_t> chunk_words(whole.corpus.chunks.size());
-  for (const CountedCorpus& part : parts) {
+  for (const CountedCorpus& part : read_shared(std::vector(processes, text), options)) {
     CHECK(show(part.words) == show(whole.words));
     CHECK(part.corpus.hash == whole.corpus.hash);
     CHECK(part.corpus.all_chunk_words == whole.corpus.all_chunk_words);
@@ -234,6 +237,34 @@ TEST_CASE("processes that share the input agree on its words and chunks, and eac
     for (const auto& chunk : part.corpus.chunks) chunk_words.at(chunk.index) += chunk.words;
   }
   CHECK(chunk_words == whole.corpus.all_chunk_words);
+}
+
+TEST_CASE("processes that share the input agree on its words and chunks, and each has a part") {
+  const Options with_phrases{.phrases = true, .min_count = 30, .threads = 2};
+  CHECK(read(sample_text(), with_phrases).words.find("new_york") != Vocabulary::kAbsent);
+  check_shared_equals_whole(sample_text(), with_phrases, 3);
+  check_shared_equals_whole(sample_text(), {.min_count = 30, .threads = 2}, 3);
+}
+
+TEST_CASE("past the bound of exact counting, processes still get the words that one gets") {
+  Random random(3);
+  std::string text;
+  for (size_t word = 0; word < 1'600'000; ++word) {
+    text += fmt::format("{:x}{}", random.below(6'000'000), word % 20 == 0 ? '\n' : ' ');
+  }
+  check_shared_equals_whole(text, {.min_count = 3, .max_vocab = 100'000, .threads = 1}, 2);
+}
+
+TEST_CASE("processes with different copies of the input are refused") {
+  const std::string_view text = sample_text();
+  for (const bool phrases : {false, true}) {
+    const auto message = [&](const std::vector<std::string_view>& texts) {
+      return error_of([&] { read_shared(texts, {.phrases = phrases, .min_count = 1}); });
+    };
+    CHECK_MENTIONS(message({text, text, text.substr(0, 100)}), "rank 2 read other text");
+    CHECK_MENTIONS(message({"a b\n", "a c\n"}), "rank 1 read other text");
+    CHECK_MENTIONS(message({"a b\nc\n", "a bc\n"}), "rank 1 read other text");
+  }
 }
 
 TEST_CASE("a full counter forgets rare words and never mistakes one word for another") {

@@ -1,6 +1,9 @@
 #include "wordkiln/text/corpus_reader.h"
 
 #include <algorithm>
+#include <cstring>
+#include <functional>
+#include <optional>
 
 #include "wordkiln/base/random.h"
 #include "wordkiln/text/phrase_learner.h"
@@ -124,35 +127,60 @@ void resolve_handles(TokenStream& stream, const WordCounter& counter, const Voca
 // The vocabulary is chosen again, since joining takes occurrences away from the words.
 Vocabulary add_phrases(TokenStream& stream, const Vocabulary& words, const Totals& totals,
                        const Options& options, const CorpusSettings& settings) {
-  const WordTally own =
-      learn_phrases(stream, words, settings.kept_words, options.min_count, settings.share);
-  WordTally merged;
-  Vocabulary chosen =
-      choose_vocabulary(counts_of_all(own, settings.share, merged), totals, options, settings);
-  std::vector<uint32_t> ids(own.size());
-  for (size_t id = 0; id < own.size(); ++id) ids[id] = chosen.find(own[id]);
+  const WordTally joined = learn_phrases(stream, words, settings.kept_words, options.min_count);
+  Vocabulary chosen = choose_vocabulary(joined, totals, options, settings);
+  std::vector<uint32_t> ids(joined.size());
+  for (size_t id = 0; id < joined.size(); ++id) ids[id] = chosen.find(joined[id]);
   renumber(stream, [&](uint32_t id, uint64_t /*position*/) { return ids[id]; });
   return chosen;
 }
 
-}  // namespace
+void require_same_input(const RecordStream& records, const TokenStream& stream,
+                        const Share& share) {
+  const std::vector<uint64_t> hashes = share.gather(std::vector{stream.source_hash});
+  const auto last_alike = std::adjacent_find(hashes.begin(), hashes.end(), std::not_equal_to());
+  if (last_alike == hashes.end()) return;
+  throw Error("{}: rank {} read other text than rank 0; give every rank the same copy",
+              records.name(), last_alike - hashes.begin() + 1);
+}
 
-CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
-                          Progress& progress) {
-  const Share& share = settings.share;
+bool holds_for_any(bool condition, const Share& share) {
+  return !share.gather(std::vector<char>(condition ? 1 : 0)).empty();
+}
+
+void drop_batches_of_others(TokenStream& stream, const Share& share) {
+  if (share.count == 1) return;
+  size_t segment = 0;
+  stream.rewrite([&](std::span<const uint32_t> from, uint64_t /*position*/, uint32_t* to) {
+    if (!share.has(stream.segments[segment++].batch)) return size_t{0};
+    if (!from.empty()) std::memmove(to, from.data(), from.size_bytes());
+    return from.size();
+  });
+  std::erase_if(stream.segments, [&](const Segment& other) { return !share.has(other.batch); });
+}
+
+// Tokenises and counts the part `counted` of the input, and keeps the part `settings.share`. Gives
+// nothing if the counts of the parts do not add up to those that one process would have.
+std::optional<CountedCorpus> read_counting(const Share& counted, const Options& options,
+                                           const CorpusSettings& settings, Progress& progress) {
   RecordStream records(options.input, options.reading, Reading::corpus, progress);
   const size_t capacity =
       std::max(2 * std::min<size_t>(options.max_vocab, INT32_MAX), kLeastCapacity);
   WordCounter counter(capacity, settings.kept_words);
-  TokenStream stream = scan_records(records, options, share, counter, progress);
-  const Totals totals = add_up(records, stream, share);
+  TokenStream stream = scan_records(records, options, counted, counter, progress);
+  require_same_input(records, stream, settings.share);
+  const Totals totals = add_up(records, stream, counted);
   if (totals.tokens == 0) {
     throw Error("{}: the input is empty: read 0 words; give a file with text in it",
                 records.name());
   }
 
+  const bool in_parts = counted.count > 1;
+  if (in_parts && holds_for_any(counter.has_forgotten(), counted)) return std::nullopt;
   WordTally merged;
-  const WordTally& seen = counts_of_all(counter.words(), share, merged);
+  const WordTally& seen = counts_of_all(counter.words(), counted, merged);
+  if (in_parts && seen.size() > capacity) return std::nullopt;
+
   CountedCorpus result{choose_vocabulary(seen, totals, options, settings), {}};
   if (!settings.unknown_word.empty()) {
     resolve_handles(stream, counter, result.words, result.words.find(settings.unknown_word));
@@ -162,7 +190,8 @@ CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings
   } else {
     resolve_handles(stream, counter, result.words, Vocabulary::kAbsent);
   }
-  result.corpus = cut_into_chunks(std::move(stream), share);
+  if (!in_parts) drop_batches_of_others(stream, settings.share);
+  result.corpus = cut_into_chunks(std::move(stream), settings.share);
   result.corpus.hash = totals.hash;
 
   if (counter.has_forgotten()) {
@@ -171,9 +200,25 @@ CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings
         "that bound",
         capacity));
   }
-  progress.note(fmt::format("read {} words in {} records; the vocabulary has {} of {} distinct",
-                            totals.tokens, totals.records, result.words.size(), seen.size()));
+  progress.note(fmt::format("read {} words in {} records, {} distinct; the vocabulary has {}",
+                            totals.tokens, totals.records, seen.size(), result.words.size()));
   return result;
+}
+
+}  // namespace
+
+// What a full counter forgets depends on all that it has seen, and the counter of pairs for phrases
+// fills on most corpora. In those cases every process counts the whole input.
+CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
+                          Progress& progress) {
+  std::optional<CountedCorpus> result;
+  if (!options.phrases) result = read_counting(settings.share, options, settings, progress);
+  if (result) return std::move(*result);
+  if (settings.share.count > 1)
+    progress.note(
+        "each rank now counts all of the input, so that they choose the words that one process "
+        "would");
+  return read_counting(Share(), options, settings, progress).value();
 }
 
 Corpus encode_corpus(std::span<const std::string> inputs, const Options& options,

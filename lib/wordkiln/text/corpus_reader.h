@@ -29,9 +29,10 @@ struct CountedCorpus {
   Corpus corpus;
 };
 
-// Reads `options.input` once, in parallel, and notes what it found. Obeys reading, tokenizer,
-// phrases, min_count, max_vocab, threads and temp_dir. The result does not depend on `threads`.
-// Throws Error if the input has no words, or none that reach `min_count`.
+// Reads `options.input` in parallel, and notes what it found. Obeys reading, tokenizer,
+// phrases, min_count, max_vocab, threads and temp_dir. The words and the chunks depend neither on
+// `threads` nor on how many processes share the input. Throws Error if their inputs differ, or if
+// the input has no words that reach `min_count`.
 CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
                           Progress& progress);
 

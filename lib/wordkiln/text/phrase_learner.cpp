@@ -39,11 +39,10 @@ class PhraseLearner {
     for (size_t id = 0; id < words.size(); ++id) result_.add(words[id], 0);
   }
 
-  void find(const TokenStream& stream, const Share& share) {
+  void find(const TokenStream& stream) {
     WordCounter counter(kMostPairs, nullptr);
     count_pairs(stream, counter);
-    WordTally merged;
-    const WordTally& pairs = counts_of_all(counter.words(), share, merged);
+    const WordTally& pairs = counter.words();
     for (size_t i = 0; i < pairs.size(); ++i) consider(pairs[i], pairs.counts()[i]);
   }
 
@@ -137,9 +136,9 @@ class PhraseLearner {
 }  // namespace
 
 WordTally learn_phrases(TokenStream& stream, const Vocabulary& words, const Vocabulary* kept,
-                        uint64_t min_count, const Share& share) {
+                        uint64_t min_count) {
   PhraseLearner learner(words, kept, min_count);
-  learner.find(stream, share);
+  learner.find(stream);
   return learner.join(stream);
 }
 

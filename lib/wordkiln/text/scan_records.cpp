@@ -1,3 +1,5 @@
+#include <xxhash.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -34,6 +36,11 @@ struct Batch {
   std::vector<std::string> files;
 
   bool is_full() const { return bytes.size() >= kBatchBytes || parts.size() >= kBatchParts; }
+
+  void add_to(SequenceHash& hash) const {
+    hash.add(XXH3_64bits(bytes.data(), bytes.size()));
+    for (const Part& part : parts) hash.add(uint64_t{part.size} * 2 + (part.ends_record ? 1 : 0));
+  }
 
   void add(const Record& record, const RecordReader& reader) {
     const std::string& file = reader.lines().name();
@@ -149,6 +156,7 @@ class Scanner {
       progress_.warn(fmt::format("{}: skipped {} tokens longer than the limit of {} MiB",
                                  records_.name(), skipped_tokens_, kLongestToken / kMebibyte));
     }
+    stream_.source_hash = source_hash_.value;
     return std::move(stream_);
   }
 
@@ -173,7 +181,7 @@ class Scanner {
     const std::scoped_lock lock(read_mutex_);
     do {
       if (!read_next(batch)) return false;
-    } while (batch.index % share_.count != share_.index);
+    } while (!share_.has(batch.index));
     batch.turn = batch.index / share_.count;
     fraction = records_.fraction();
     return true;
@@ -188,6 +196,7 @@ class Scanner {
     if (std::exchange(exhausted_, true)) return false;  // it stays so if reading throws
     while (!batch.is_full() && records_.next(record_)) batch.add(record_, records_.reader());
     if (batch.parts.empty()) return false;
+    batch.add_to(source_hash_);
     exhausted_ = !batch.is_full();
     inside_record_ = !batch.parts.back().ends_record;
     return true;
@@ -212,6 +221,7 @@ class Scanner {
   std::mutex read_mutex_;
   Record record_;
   uint64_t batches_ = 0;
+  SequenceHash source_hash_;
   bool inside_record_ = false;
   bool exhausted_ = false;
 

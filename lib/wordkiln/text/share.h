@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <functional>
 #include <string>
@@ -8,13 +9,15 @@
 
 namespace wordkiln {
 
-// One process's part in a job that several share. Each reads all the input, but tokenises and
-// keeps only every `count`th batch of it.
+// One process's part in a job that several share. Each reads all the input, but keeps only
+// every `count`th batch of it.
 struct Share {
   size_t index = 0;
   size_t count = 1;
   // Gives every process the bytes of all, in order of index. Not called when `count` is 1.
   std::function<std::vector<std::string>(const std::string& bytes)> exchange;
+
+  bool has(uint64_t batch) const { return batch % count == index; }
 
   // The plain values of all processes, in order of index.
   template <class T>

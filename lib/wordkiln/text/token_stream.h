@@ -39,6 +39,8 @@ struct Segment {
 struct TokenStream {
   SpillArray<uint32_t> ids;
   std::vector<Segment> segments;
+  // Of the bytes and the records of all batches, those of other processes too.
+  uint64_t source_hash = 0;
 
   // Replaces each segment's ids with fewer. `rewrite(from, position, to)` returns how many it
   // wrote; `to` may be `from`, and `position` is where `from` was in the stream.

@@ -12,8 +12,13 @@
 namespace wordkiln {
 namespace {
 
-// Sent in place of a message's size.
+// Ranks wait for each other only at a meeting, where they swap numbers, or just after one with
+// nothing in between that can throw. So a rank that fails anywhere else can go to the next meeting
+// and tell this number, and none is left waiting.
 constexpr int64_t kFailed = -1;
+
+// Unwinds a rank that has heard of another's failure. No handler of errors catches it on the way.
+struct OtherRankFailed {};
 
 // The first byte of a failure's message, which lets rank 0 throw the same kind.
 constexpr char kUsage = 'U';
@@ -46,17 +51,21 @@ std::string describe_current_exception() {
   } catch (const Interrupted& error) {
     return kInterrupted + std::string(error.what());
   } catch (const std::bad_alloc&) {
-    return kOther + std::string("out of memory");
+    return kOther + std::string("out of memory; use a smaller model or fewer ranks on a machine");
   } catch (const std::exception& error) {
     return kOther + std::string(error.what());
   }
 }
 
-void swap_messages(Transport& transport, std::span<const std::string_view> sent,
-                   const std::vector<int64_t>& sizes, std::vector<std::string>& received) {
-  received.resize(sizes.size());
-  for (size_t rank = 0; rank < sizes.size(); ++rank) received[rank].resize(sizes[rank]);
-  transport.swap_bytes(sent, received);
+[[noreturn]] void throw_described(std::string_view failure) {
+  if (failure.front() == kUsage) throw UsageError("{}", failure.substr(1));
+  if (failure.front() == kInterrupted) throw Interrupted("{}", failure.substr(1));
+  throw Error("{}", failure.substr(1));
+}
+
+void make_room(std::span<const int64_t> sizes, std::vector<std::string>& messages) {
+  messages.resize(sizes.size());
+  for (size_t rank = 0; rank < sizes.size(); ++rank) messages[rank].resize(sizes[rank]);
 }
 
 }  // namespace
@@ -70,14 +79,14 @@ size_t Cluster::thread_count(size_t requested) const {
 
 void Cluster::exchange(std::span<const std::string_view> sent, std::vector<std::string>& received) {
   if (!transport_) return received.assign(sent.begin(), sent.end());
-  std::vector<int64_t> sizes;
   for (size_t to = 0; to < sent.size(); ++to) {
-    sizes.push_back(static_cast<int64_t>(sent[to].size()));
-    if (to != rank()) bytes_sent_ += sent[to].size();
+    told_[to] = static_cast<int64_t>(sent[to].size());
+    if (to != rank()) traffic_.bytes += sent[to].size();
   }
-  sizes = transport_->swap_numbers(sizes);
-  if (std::find(sizes.begin(), sizes.end(), kFailed) != sizes.end()) throw_shared_failure("");
-  swap_messages(*transport_, sent, sizes, received);
+  meet();
+  make_room(heard_, received);
+  meet();  // a rank may have had no room
+  transport_->swap_bytes(sent, received);
 }
 
 std::vector<std::string> Cluster::gather(std::string_view bytes) {
@@ -87,49 +96,63 @@ std::vector<std::string> Cluster::gather(std::string_view bytes) {
 }
 
 bool Cluster::any(bool condition) {
-  const std::vector<std::string> answers = gather(condition ? "y" : "");
-  return std::find(answers.begin(), answers.end(), "y") != answers.end();
+  if (!transport_) return condition;
+  std::fill(told_.begin(), told_.end(), condition ? 1 : 0);
+  meet();
+  return std::find(heard_.begin(), heard_.end(), 1) != heard_.end();
 }
 
-// A failed rank takes part in the exchange that the others are about to make, and says so there.
-void Cluster::share_failure(const std::string& failure) {
-  transport_->swap_numbers(std::vector(size(), kFailed));
-  throw_shared_failure(failure);
+bool Cluster::agree(std::string_view bytes) {
+  const std::vector<std::string> all = gather(bytes);
+  return std::adjacent_find(all.begin(), all.end(), std::not_equal_to()) == all.end();
 }
 
-void Cluster::throw_shared_failure(const std::string& own_failure) {
-  failed_ = true;
-  std::vector<std::string> failures;
-  const std::vector own_size(size(), static_cast<int64_t>(own_failure.size()));
-  swap_messages(*transport_, std::vector<std::string_view>(size(), own_failure),
-                transport_->swap_numbers(own_size), failures);
-  size_t first = 0;
-  while (failures[first].empty()) ++first;
-  const std::string message =
-      (first == 0 ? "" : fmt::format("rank {}: ", first)) + failures[first].substr(1);
-  if (failures[first].front() == kUsage) throw UsageError("{}", message);
-  if (failures[first].front() == kInterrupted) throw Interrupted("{}", message);
-  throw Error("{}", message);
+void Cluster::meet() {
+  transport_->swap_numbers(told_, heard_);
+  if (std::find(heard_.begin(), heard_.end(), kFailed) != heard_.end()) throw OtherRankFailed();
 }
 
 void Cluster::run_together(const std::function<void()>& job) {
   if (!launched_with_others()) return job();
-  transport_ = open_transport();
-  std::exception_ptr failure;
-  try {
-    try {
-      job();
-      gather("");  // a rank may still fail after its last exchange
-    } catch (const std::exception&) {
-      if (failed_) throw;
-      share_failure(describe_current_exception());
-    }
-  } catch (const Error&) {
-    // Were another rank to exit with an error, mpirun could kill rank 0 before it had spoken.
-    if (rank() == 0) failure = std::current_exception();
-  }
+  run_together(open_transport(), job);
+}
+
+void Cluster::run_together(std::unique_ptr<Transport> transport, const std::function<void()>& job) {
+  transport_ = std::move(transport);
+  const std::string failure = run_to_the_end(job);
+  const bool leads = rank() == 0;
   transport_.reset();
-  if (failure) std::rethrow_exception(failure);
+  // Were another rank to exit with an error, mpirun could kill rank 0 before it had spoken.
+  if (leads && !failure.empty()) throw_described(failure);
+}
+
+// Describes the job's failure, if any. Should even that throw, the process aborts and mpirun ends
+// the others.
+std::string Cluster::run_to_the_end(const std::function<void()>& job) noexcept {
+  told_.resize(size());
+  heard_.resize(size());
+  try {
+    job();
+    any(false);  // another rank may still fail after its last exchange
+    return "";
+  } catch (const OtherRankFailed&) {
+    return first_failure("");
+  } catch (const std::exception&) {
+    std::fill(told_.begin(), told_.end(), kFailed);
+    transport_->swap_numbers(told_, heard_);
+    return first_failure(describe_current_exception());
+  }
+}
+
+std::string Cluster::first_failure(const std::string& own_failure) noexcept {
+  std::fill(told_.begin(), told_.end(), own_failure.size());
+  transport_->swap_numbers(told_, heard_);
+  std::vector<std::string> failures;
+  make_room(heard_, failures);
+  transport_->swap_bytes(std::vector<std::string_view>(size(), own_failure), failures);
+  size_t first = 0;
+  while (failures[first].empty()) ++first;
+  return first == 0 ? failures[0] : failures[first].insert(1, fmt::format("rank {}: ", first));
 }
 
 Cluster& cluster() {

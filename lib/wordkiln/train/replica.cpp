@@ -1,34 +1,17 @@
 #include "wordkiln/train/replica.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 #include "wordkiln/optim/combined_change.h"
+#include "wordkiln/train/row_message.h"
 
 namespace wordkiln {
 namespace {
 
-// A large table goes in slices, which bounds the buffers and keeps them in cache.
-constexpr size_t kSliceBytes = size_t{4} << 20;
-
-// A message is some ascending row ids, then a row of floats for each.
-struct RowMessage {
-  std::span<const uint32_t> ids;
-  MatrixView<const float> rows;
-
-  RowMessage(const std::string& bytes, size_t cols) {
-    const size_t count = bytes.size() / (sizeof(uint32_t) + cols * sizeof(float));
-    ids = {reinterpret_cast<const uint32_t*>(bytes.data()), count};
-    rows = {reinterpret_cast<const float*>(ids.data() + count), count, cols};
-  }
-
-  // Writes the ids, and returns the rows for the caller to fill.
-  static MatrixView<float> start(std::span<const uint32_t> ids, size_t cols, std::string& bytes) {
-    bytes.resize(ids.size() * (sizeof(uint32_t) + cols * sizeof(float)));
-    std::copy(ids.begin(), ids.end(), reinterpret_cast<uint32_t*>(bytes.data()));
-    return {reinterpret_cast<float*>(bytes.data() + ids.size_bytes()), ids.size(), cols};
-  }
-};
+// A table goes in slices with this much for each owner, so that its rows stay in cache between
+// being sent and being changed.
+constexpr size_t kSliceBytes = size_t{256} << 10;
 
 }  // namespace
 
@@ -55,7 +38,6 @@ void Replica::synchronise(size_t rows, uint64_t step) {
 }
 
 void Replica::send_changes(size_t begin, size_t end, uint64_t step) {
-  const VectorOps<float>& ops = vector_ops<float>();
   std::vector<uint32_t> ids;
   for (size_t owner = 0; owner < ranks_.size(); ++owner) {
     ids.clear();
@@ -64,11 +46,7 @@ void Replica::send_changes(size_t begin, size_t end, uint64_t step) {
     }
     table_.catch_up(ids, step);
     agreed_.catch_up(ids, step);
-    const MatrixView<float> changes = RowMessage::start(ids, agreed_rows_.cols(), sent_[owner]);
-    for (size_t k = 0; k < ids.size(); ++k) {
-      std::copy_n(table_.weights()[ids[k]], changes.cols, changes[k]);
-      ops.add_scaled(changes.row(k), -1, agreed_rows_[ids[k]]);
-    }
+    RowMessage::write_differences(ids, table_.weights(), agreed_rows_.view(), sent_[owner]);
   }
   ranks_.exchange(std::vector<std::string_view>(sent_.begin(), sent_.end()), received_);
 }
@@ -77,36 +55,33 @@ void Replica::combine_changes() {
   const size_t cols = agreed_rows_.cols();
   std::vector<RowMessage> messages;
   for (const std::string& bytes : received_) {
-    owned_changes_.index().declare(messages.emplace_back(bytes, cols).ids);
+    owned_changes_.index().declare(messages.emplace_back(bytes, cols).ids());
   }
   owned_changes_.finish();
 
   CombinedChange combined(cols);
+  Matrix<float> change(1, cols);
   std::vector<size_t> cursors(messages.size());
   for (const uint32_t id : owned_changes_.ids()) {
     for (size_t rank = 0; rank < messages.size(); ++rank) {
-      const RowMessage& message = messages[rank];
-      size_t& at = cursors[rank];
-      if (at < message.ids.size() && message.ids[at] == id) combined.add(message.rows[at++]);
+      const auto ids = messages[rank].ids();
+      if (cursors[rank] == ids.size() || ids[cursors[rank]] != id) continue;
+      messages[rank].read(cursors[rank]++, change[0]);
+      combined.add(change[0]);
     }
     combined.apply_to(owned_changes_.stored_row(id));
   }
-  copy_rows<float>(owned_changes_.slots(), RowMessage::start(owned_changes_.ids(), cols, sent_[0]));
+  RowMessage::write(owned_changes_.ids(), owned_changes_.slots(), sent_[0]);
   ranks_.exchange(std::vector<std::string_view>(ranks_.size(), sent_[0]), received_);
 }
 
 void Replica::adopt_changes(uint64_t step) {
-  const VectorOps<float>& ops = vector_ops<float>();
   for (const std::string& bytes : received_) {
     const RowMessage message(bytes, agreed_rows_.cols());
-    agreed_.catch_up(message.ids, step);
-    for (size_t k = 0; k < message.ids.size(); ++k) {
-      const uint32_t id = message.ids[k];
-      const std::span<float> row = agreed_rows_.view().row(id);
-      ops.add_scaled(row, 1, message.rows[k]);
-      std::copy(row.begin(), row.end(), table_.weights()[id]);
-      if (table_.decays()) table_.stamps()[id] = agreed_stamps_[id];
-    }
+    agreed_.catch_up(message.ids(), step);
+    message.add_to(agreed_rows_.view(), table_.weights());
+    if (!table_.decays()) continue;
+    for (const uint32_t id : message.ids()) table_.stamps()[id] = agreed_stamps_[id];
   }
 }
 

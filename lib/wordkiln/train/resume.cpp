@@ -4,7 +4,6 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/model/language_model.h"
 #include "wordkiln/options/config.h"
@@ -70,7 +69,7 @@ void check_before_reading(const Options& options, Progress& progress) {
         "starting afresh, and {} will be lost; to go on from it, stop now and add --resume",
         printable(path)));
   } else if (options.init.empty()) {  // or else `init` may still supply some options
-    require_same_options(read_wk_options(MappedFile(path)), options);
+    require_same_options(find_checkpoint(options).value().options, options);
   }
 }
 

@@ -62,23 +62,25 @@ class Run {
 
  private:
   std::unique_ptr<Runner> make_runner() {
-    const RunSetup setup{plan_, tables_, schedule_, options_.seed,
-                         ranks_.thread_count(options_.threads)};
-    const RunnerMaker make_local =
-        options_.deterministic ? make_deterministic_runner : make_lock_free_runner;
-    if (ranks_.size() == 1) return make_local(setup);
+    const RunSetup setup{plan_,
+                         tables_,
+                         schedule_,
+                         options_.seed,
+                         ranks_.thread_count(options_.threads),
+                         options_.deterministic};
+    if (ranks_.size() == 1) return make_local_runner(setup);
 
     std::string start = fmt::format("{} {} {} {}", plan_.input_hash, state_.step,
                                     state_.total_steps, static_cast<int>(options_.loss));
     for (const Table& table : plan_.tables) {
       start += fmt::format(" {}x{}", table.weights.rows(), table.weights.cols());
     }
-    if (ranks_.gather(start) != std::vector(ranks_.size(), start)) {
+    if (!ranks_.agree(start)) {
       throw Error(
           "the ranks differ in their input, checkpoint or model; all must read the same files, on "
           "the same kind of CPU");
     }
-    return make_cluster_runner(setup, make_local, ranks_);
+    return make_cluster_runner(setup, ranks_);
   }
 
   bool is_trial() const { return options_.output.empty(); }
@@ -213,15 +215,17 @@ class Run {
     state.stamps.clear();
     state_ = std::move(state);
     model_.history = checkpoint.history;
+    for (const char* fact : {"version", "isa"}) {
+      if (!options_.deterministic || checkpoint.facts[fact] == model_.facts[fact]) continue;
+      progress_.warn(fmt::format(
+          "the checkpoint has {} {}, so this run will not match an unbroken one bit for bit", fact,
+          quote(checkpoint.facts[fact])));
+    }
     progress_.note(fmt::format("resuming from {} at {:.1f}%", printable(checkpoint_path(options_)),
                                100 * checkpoint.progress));
   }
 
   void hand_over() {
-    if (ranks_.size() > 1) {
-      progress_.note(fmt::format("each of {} ranks sent about {:.1f} MB", ranks_.size(),
-                                 static_cast<double>(ranks_.bytes_sent()) / 1e6));
-    }
     if (!state_.best.empty()) {
       progress_.note(fmt::format("keeping epoch {}, the best on validation", best_epoch()));
       for (const auto& [name, weights] : state_.best) model_.tensors[name] = weights;

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace wordkiln {
 
@@ -20,11 +19,13 @@ class Transport {
   // The ranks on this machine, this one among them.
   virtual size_t local_size() const = 0;
 
-  // All ranks call these together. Entry r of an argument goes to rank r, and entry r of a result
-  // came from it. The strings of `received` have the right sizes already.
-  virtual std::vector<int64_t> swap_numbers(const std::vector<int64_t>& sent) = 0;
+  // All ranks call these together. Entry r of `sent` goes to rank r, and entry r of `received`,
+  // which has the right size already, comes from it. They cannot throw, since the other ranks would
+  // then wait for ever.
+  virtual void swap_numbers(std::span<const int64_t> sent,
+                            std::span<int64_t> received) noexcept = 0;
   virtual void swap_bytes(std::span<const std::string_view> sent,
-                          std::span<std::string> received) = 0;
+                          std::span<std::string> received) noexcept = 0;
 };
 
 }  // namespace wordkiln
