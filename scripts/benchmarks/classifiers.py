@@ -120,9 +120,9 @@ def sparse_data(bench: Bench) -> Table:
 def ten_times_the_data(bench: Bench) -> Table:
     table = Table("A classifier on ten copies of its data",
                   ["Data", "Copies", "Seconds", "Anonymous MB"])
-    for name in ("cooking", "goemotions"):
+    for name in ("clinc150", "cooking", "goemotions"):
         for copies in (1, 10):
-            path = bench.work / "copies.txt"
+            path = bench.work / f"copies.{SUFFIXES[name]}"
             path.write_bytes(data_file(bench, name, "train").read_bytes() * copies)
             training, _ = train(bench, path)
             table.add(name, copies, f"{training.seconds:.1f}", f"{training.anonymous_mb:.0f}")

@@ -2,14 +2,17 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from .harness import ROOT, Bench, Benchmark, Run, Table, Word
-from .harness import require_module, run, run_module
-from .word_data import SCORE_COLUMNS, corpus, scores
+from .harness import REPEATS, ROOT, Bench, Benchmark, Run, Table, Word
+from .harness import median, require_module, run, run_module
+from .word_data import SCORE_COLUMNS, corpus, mean_cells, measure, scores
+
+Name = TypeVar("Name")
 
 
 @dataclass(frozen=True)
@@ -58,33 +61,48 @@ def beside_peers(title: str, settings: Settings, bench: Bench) -> Table:
     require_module("gensim")
     table = Table(f"{title} on {corpus(bench).stem}",
                   ["Program", "Seconds", "Times wordkiln's", "Peak MB", *SCORE_COLUMNS])
-    ours, model = train(bench, settings)
-
-    def add(name: str, result: Run, vectors: Path) -> None:
-        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / ours.seconds:.1f}",
-                  f"{result.peak_mb:.0f}", *scores(bench, vectors))
-        vectors.unlink()
-
-    add("wordkiln", ours, model)
+    ours = [train(bench, settings)[0]]
     output = bench.work / "peer.bin"
     arguments = json.dumps({**settings.gensim_arguments(), "workers": bench.threads})
-    add("gensim", run_module("gensim_word2vec", corpus(bench), output, arguments), output)
+    peers = {"gensim": (run_module("gensim_word2vec", corpus(bench), output, arguments),
+                        scores(bench, output))}
     for binary in bench.word2vec_binaries:
-        add(binary.name, run(binary, "-train", corpus(bench), "-output", output, "-binary", 1,
-                             "-threads", bench.threads, *settings.word2vec_flags()), output)
+        peers[binary.name] = (run(binary, "-train", corpus(bench), "-output", output, "-binary", 1,
+                                  "-threads", bench.threads, *settings.word2vec_flags()),
+                              scores(bench, output))
+    for _ in range(REPEATS - 1):
+        result, model = train(bench, settings)
+        ours.append(result)
+    for name, (result, cells) in {"wordkiln": (median(ours), scores(bench, model)), **peers}.items():
+        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / median(ours).seconds:.1f}",
+                  f"{result.peak_mb:.0f}", *cells)
     return table
 
 
-def compare_flags(bench: Bench, title: str, variants: dict[str, list[Word]]) -> Table:
+def take_turns(bench: Bench, jobs: Mapping[Name, Callable[..., tuple[Run, Path]]],
+               repeats: int = REPEATS) -> dict[Name, tuple[Run, list[str]]]:
+    """Each job's median run and mean scores, over several seeds. A job takes more flags."""
+    runs: dict[Name, list[Run]] = {name: [] for name in jobs}
+    measured: dict[Name, list[list[float | None]]] = {name: [] for name in jobs}
+    for seed in range(1, repeats + 1):
+        for name, job in jobs.items():
+            result, model = job("--seed", seed)
+            runs[name].append(result)
+            measured[name].append(measure(bench, model))
+    return {name: (median(runs[name]), mean_cells(measured[name])) for name in jobs}
+
+
+def compare_flags(bench: Bench, title: str, variants: dict[str, list[Word]],
+                  repeats: int = REPEATS) -> Table:
     """Skip-gram under each set of flags, timed against the first."""
     table = Table(f"{title} on {corpus(bench).stem}",
                   ["Run", "Seconds", "Times the first", "Peak MB", *SCORE_COLUMNS])
-    seconds = []
-    for name, flags in variants.items():
-        result, model = train(bench, Settings(), *flags)
-        seconds.append(result.seconds)
-        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / seconds[0]:.2f}",
-                  f"{result.peak_mb:.0f}", *scores(bench, model))
+    results = take_turns(bench, {name: partial(train, bench, Settings(), *flags)
+                                 for name, flags in variants.items()}, repeats)
+    first, _ = next(iter(results.values()))
+    for name, (result, cells) in results.items():
+        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / first.seconds:.2f}",
+                  f"{result.peak_mb:.0f}", *cells)
     return table
 
 
@@ -99,10 +117,12 @@ def best_vectors(bench: Bench) -> Table:
 
 
 def scaling(bench: Bench) -> Table:
-    return compare_flags(bench, "Threads and decay, skip-gram", {
+    return compare_flags(bench, "Threads, decay and determinism of skip-gram", {
         f"{bench.threads} threads": [],
         "1 thread": ["--threads", 1],
         f"{bench.threads} threads, `l2` 1e-9": ["--l2", 1e-9],
+        f"Deterministic, {bench.threads} threads": ["--deterministic"],
+        "Deterministic, 1 thread": ["--deterministic", "--threads", 1],
     })
 
 
@@ -115,15 +135,7 @@ def stability(bench: Bench) -> Table:
             "`window` 40, `negatives` 40": "--window 40 --negatives 40",
             "`subsample` 0": "--subsample 0",
             "`hsigmoid`, `window` 20": "--loss hsigmoid --negatives 0 --window 20",
-        }.items()})
-
-
-def deterministic(bench: Bench) -> Table:
-    return compare_flags(bench, "Deterministic skip-gram", {
-        f"lock-free, {bench.threads} threads": [],
-        f"deterministic, {bench.threads} threads": ["--deterministic"],
-        "deterministic, 1 thread": ["--deterministic", "--threads", 1],
-    })
+        }.items()}, repeats=1)
 
 
 def large(bench: Bench) -> Table:
@@ -152,7 +164,7 @@ BENCHMARKS: dict[str, Benchmark] = {
                         Settings(hierarchical=True)),
     "best-vectors": best_vectors,
     "scaling": scaling,
+    "deterministic": scaling,  # one table answers both
     "stability": stability,
     "large": large,
-    "deterministic": deterministic,
 }

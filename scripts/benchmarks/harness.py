@@ -16,6 +16,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# A run of a few seconds is more at the mercy of a noisy machine than a peer's of some minutes.
+REPEATS = 3
+
 Word = str | int | float | Path
 
 
@@ -89,6 +92,10 @@ def run(*command: Word, stdin: Path | None = None, stdout: Path | None = None) -
                printed, messages)
 
 
+def median(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda result: result.seconds)[len(runs) // 2]
+
+
 def require_module(name: str) -> None:
     if importlib.util.find_spec(name) is None:
         raise Unavailable(f"Python has no {name}")
@@ -114,6 +121,12 @@ class Bench:
     def wordkiln(self, *arguments: Word, stdin: Path | None = None,
                  stdout: Path | None = None) -> Run:
         return run(self.binary, *arguments, stdin=stdin, stdout=stdout)
+
+    def test_program(self, name: str) -> Path:
+        program = self.binary.with_name(f"wordkiln_{name}_benchmark")
+        if not program.exists():
+            raise Unavailable(f"{program} is built only with the tests")
+        return program
 
     def evaluate(self, model: Path, *arguments: Word) -> list[dict[str, Any]]:
         """What `wordkiln eval --json` says of each file."""

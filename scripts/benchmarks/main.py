@@ -8,11 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classifiers, embeddings, fasttext, next_words, queries, ranks, tuning
+from . import classifiers, embeddings, fasttext, kernels, next_words, queries, ranks, tuning
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **kernels.BENCHMARKS,
     **ranks.BENCHMARKS,
     **queries.BENCHMARKS,
     **fasttext.BENCHMARKS,
@@ -49,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
 def build() -> Path:
     scripts = ROOT / "scripts"
     subprocess.run([scripts / "install-packages", "build", "demo", "test", "peers"], check=True)
-    subprocess.run([scripts / "build"], stdout=sys.stderr, check=True)
+    subprocess.run([scripts / "build", "release", "all"], stdout=sys.stderr, check=True)
     return ROOT / "build" / "wordkiln"
 
 
@@ -73,9 +74,10 @@ def main() -> int:
                       tuple(path.absolute() for path in arguments.word2vec),
                       tuple(path.absolute() for path in arguments.fasttext))
         print(describe_machine(bench))
-        for name in arguments.names or BENCHMARKS:
+        chosen = {BENCHMARKS[name]: name for name in arguments.names or BENCHMARKS}
+        for benchmark, name in chosen.items():
             try:
-                print(BENCHMARKS[name](bench).markdown(), flush=True)
+                print(benchmark(bench).markdown(), flush=True)
             except Unavailable as reason:
                 print(f"skipped {name}: {reason}", file=sys.stderr)
                 failed |= bool(arguments.names)

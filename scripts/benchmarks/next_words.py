@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from .harness import Bench, Benchmark, Run, Table, Unavailable, Word, run, run_module
+from .harness import Bench, Benchmark, Run, Table, Word, run, run_module
 
 
 def train(bench: Bench, *flags: Word) -> tuple[Run, Path]:
@@ -57,9 +57,7 @@ def decay(bench: Bench) -> Table:
 
 
 def updater(bench: Bench) -> Table:
-    program = bench.binary.with_name("wordkiln_updater_benchmark")
-    if not program.exists():
-        raise Unavailable(f"{program} is built only with the tests")
+    program = bench.test_program("updater")
     table = Table("Microseconds for a step with `l1` and `l2` that touches 64 rows of 128 weights",
                   ["Rows", "Lazy, the same 10,000 rows in use", "Lazy, all rows in use", "Dense",
                    "Dense over lazy"])

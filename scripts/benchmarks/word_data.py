@@ -4,6 +4,7 @@ import functools
 import gzip
 import itertools
 import re
+import statistics
 from pathlib import Path
 
 from .harness import Bench, Unavailable
@@ -50,15 +51,24 @@ def corpus(bench: Bench) -> Path:
     return path
 
 
-def scores(bench: Bench, model: Path) -> list[str]:
-    """A cell for each of SCORE_COLUMNS."""
+def measure(bench: Bench, model: Path) -> list[float | None]:
+    """A score for each of SCORE_COLUMNS."""
     folder = bench.data / "eval" if bench.data else write_analogies(bench.work)
     analogies, *pairs = (folder / name
                          for name in ("questions-words.txt", "wordsim353.tsv", "men.txt"))
 
-    def score(file: Path, metric: str, form: str, *flags: str) -> str:
-        value = bench.evaluate(model, file, *flags)[0][metric] if file.exists() else None
-        return "–" if value is None else format(value, form)
+    def score(file: Path, metric: str, *flags: str) -> float | None:
+        return bench.evaluate(model, file, *flags)[0][metric] if file.exists() else None
 
-    return [score(analogies, "accuracy", ".1%", "--restrict-vocab", "30000"),
-            *(score(file, "spearman", ".3f") for file in pairs)]
+    return [score(analogies, "accuracy", "--restrict-vocab", "30000"),
+            *(score(file, "spearman") for file in pairs)]
+
+
+def mean_cells(models: list[list[float | None]]) -> list[str]:
+    columns = ([score for score in column if score is not None] for column in zip(*models))
+    return [format(statistics.mean(column), form) if column else "–"
+            for column, form in zip(columns, (".1%", ".3f", ".3f"))]
+
+
+def scores(bench: Bench, model: Path) -> list[str]:
+    return mean_cells([measure(bench, model)])
