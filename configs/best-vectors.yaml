@@ -1,4 +1,4 @@
-# The most accurate word vectors that we have found for about seven times the usual time.
+# The most accurate word vectors that we have found for about six times the usual time.
 #   wordkiln train configs/best-vectors.yaml -i corpus.txt -o words.wk
 model: skipgram
 char_ngrams: 3-5  # related word forms share rows, and unknown words get vectors

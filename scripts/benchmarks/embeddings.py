@@ -73,7 +73,8 @@ def beside_peers(title: str, settings: Settings, bench: Bench) -> Table:
     for _ in range(REPEATS - 1):
         result, model = train(bench, settings)
         ours.append(result)
-    for name, (result, cells) in {"wordkiln": (median(ours), scores(bench, model)), **peers}.items():
+    rows = {"wordkiln": (median(ours), scores(bench, model)), **peers}
+    for name, (result, cells) in rows.items():
         table.add(name, f"{result.seconds:.1f}", f"{result.seconds / median(ours).seconds:.1f}",
                   f"{result.peak_mb:.0f}", *cells)
     return table

@@ -100,7 +100,7 @@ def predict(bench: Bench) -> Table:
     varied = write_lines(bench.work / "varied.txt", varied_lines(lines, identifier))
     ours, theirs = bench.work / "ours.txt", bench.work / "theirs.txt"
     table = Table(f"Predicting {PREDICTED_LINES:,} lines with fastText's models, the faster of two "
-                  f"runs; and comparing {COMPARED_LABELS} labels of {COMPARED_LINES:,} varied lines",
+                  f"runs; comparing {COMPARED_LABELS} labels of {COMPARED_LINES:,} varied lines",
                   ["Model", "Seconds, 1 thread", f"Speed-up on {bench.threads}",
                    *(f"{name}, times wordkiln's" for name in programs), "Largest difference",
                    "Lines with other labels"])

@@ -32,7 +32,7 @@ def neighbors(bench: Bench) -> Table:
     sampled = len(expected) // K
     seconds = theirs.seconds + loop_seconds * (words / sampled - 1)
 
-    table = Table(f"The {K} nearest neighbours of each of {corpus(bench).stem}'s {words:,.0f} words",
+    table = Table(f"The {K} nearest to each of {corpus(bench).stem}'s {words:,.0f} words",
                   ["Program", "Seconds", "Times wordkiln's", "Peak MB", "Same neighbours"])
     table.add("wordkiln", f"{ours.seconds:.1f}", "1.0", f"{ours.peak_mb:.0f}", "–")
     table.add(f"gensim's `most_similar`, its loop scaled up from {sampled:,} words",

@@ -26,8 +26,9 @@ class Round:
 
     @staticmethod
     def of(result: Run) -> "Round":
-        found = re.search(r"(\d+) ranks sent about ([\d.]+) MB in (\d+) rounds, which took ([\d.]+)",
-                          result.stderr)
+        found = re.search(
+            r"(\d+) ranks sent about ([\d.]+) MB in (\d+) rounds, which took ([\d.]+)",
+            result.stderr)
         assert found, result.stderr
         ranks, megabytes, rounds, seconds = map(float, found.groups())
         return Round(int(ranks), megabytes / rounds, seconds / rounds)
