@@ -4,6 +4,7 @@ import json
 import os
 import random
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,14 @@ class Program:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder,
                                 **{"text": True, **pipes, **options})
+
+
+def wait_until(condition, process):
+    """Fails if the process ends first."""
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline, "it never happened"
+        time.sleep(0.001)
 
 
 def word_vectors(wordkiln, model):

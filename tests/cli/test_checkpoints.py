@@ -10,7 +10,8 @@ import time
 
 import pytest
 
-from support import BINARY, TIMEOUT, TOPICS, topic_lines, topic_purity, write_topic_corpus
+from support import (BINARY, TIMEOUT, TOPICS, topic_lines, topic_purity, wait_until,
+                     write_topic_corpus)
 
 DECAY = ("--l1", 1e-7, "--l2", 1e-6)
 RUNS = {
@@ -38,16 +39,9 @@ def training(data, kind, epochs):
     return ("train", "-i", source, "--epochs", epochs, *RUNS[kind])
 
 
-def wait_for(path, process):
-    deadline = time.monotonic() + TIMEOUT
-    while not path.exists():
-        assert process.poll() is None and time.monotonic() < deadline, "no checkpoint appeared"
-        time.sleep(0.001)
-
-
 def stop_at_first_checkpoint(wordkiln, arguments, how):
     with wordkiln.start(*arguments, "-o", "m.wk", "--checkpoint-every", "0.005s") as process:
-        wait_for(wordkiln.folder / "m.wk.ckpt", process)
+        wait_until((wordkiln.folder / "m.wk.ckpt").exists, process)
         process.send_signal(how)
         errors = process.communicate(timeout=TIMEOUT)[1]
     return process.returncode, errors
@@ -209,7 +203,7 @@ def test_a_failure_on_one_rank_ends_the_job_with_its_message(data, tmp_path):
 def test_a_job_whose_rank_is_killed_resumes_on_other_ranks(wordkiln, data, tmp_path):
     arguments = (*training(data, "skipgram", 12), "-o", "m.wk", "--checkpoint-every", "1epoch")
     with start_ranks(tmp_path, 2, *arguments) as job:
-        wait_for(tmp_path / "m.wk.ckpt", job)
+        wait_until((tmp_path / "m.wk.ckpt").exists, job)
         with open(f"/proc/{job.pid}/task/{job.pid}/children") as ranks:
             os.kill(int(ranks.read().split()[-1]), signal.SIGKILL)
         job.communicate(timeout=TIMEOUT)
@@ -234,7 +228,7 @@ def test_ranks_with_other_text_or_options_are_refused(data, corpus, tmp_path):
 def test_ranks_pause_within_an_epoch_and_one_process_goes_on(wordkiln, data, tmp_path):
     arguments = (*training(data, "skipgram", 12), "-o", "m.wk")
     with start_ranks(tmp_path, 3, *arguments, "--checkpoint-every", "0.001s") as job:
-        wait_for(tmp_path / "m.wk.ckpt", job)
+        wait_until((tmp_path / "m.wk.ckpt").exists, job)
         shutil.copy(tmp_path / "m.wk.ckpt", tmp_path / "early")
         job.terminate()
         job.communicate(timeout=TIMEOUT)

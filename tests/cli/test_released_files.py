@@ -1,11 +1,10 @@
 """A tiny file of each kind in each format version, which every later release must open."""
 
 import json
-import shutil
 
 import pytest
 
-from support import ROOT, TIMEOUT, write_topic_corpus
+from support import ROOT, TIMEOUT, wait_until, write_topic_corpus
 
 FOLDER = ROOT / "tests" / "data" / "format-1"
 # For each file: a command, its input, and what it printed when the file was written.
@@ -21,12 +20,16 @@ def test_an_old_file_gives_the_results_that_it_gave(wordkiln, name):
 
 
 def test_an_old_checkpoint_resumes(wordkiln, tmp_path):
-    shutil.copy(FOLDER / "decaying.wk.ckpt", tmp_path / "m.wk.ckpt")
+    released = (FOLDER / "decaying.wk.ckpt").read_bytes()
+    checkpoint = tmp_path / "m.wk.ckpt"
+    checkpoint.write_bytes(released)
     [old] = wordkiln.json("info", "m.wk.ckpt", "--json")
     (tmp_path / "run.yaml").write_text(wordkiln("info", "m.wk.ckpt", "--config").stdout)
     corpus = write_topic_corpus(tmp_path / "topics.txt", lines=300)
-    with wordkiln.start("train", "run.yaml", "-i", corpus, "-o", "m.wk", "--resume") as process:
+    with wordkiln.start("train", "run.yaml", "-i", corpus, "-o", "m.wk", "--resume",
+                        "--checkpoint-every", "1epoch") as process:
         assert any("resuming" in line for line in process.stderr)
+        wait_until(lambda: checkpoint.read_bytes() != released, process)
         process.terminate()
         process.communicate(timeout=TIMEOUT)
     [new] = wordkiln.json("info", "m.wk.ckpt", "--json")
