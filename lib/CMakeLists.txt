@@ -26,11 +26,15 @@ target_link_libraries(wordkiln
   PRIVATE Eigen3::Eigen hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json
           simdjson::simdjson yaml-cpp ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::xxhash
           ${CMAKE_DL_LIBS})
+compile_faster(wordkiln)
 # The loops that make and weigh each block are worth vectorising; elsewhere that only adds code.
 file(GLOB block_sources CONFIGURE_DEPENDS
   wordkiln/encoders/*.cpp wordkiln/losses/*.cpp wordkiln/optim/*.cpp)
 set_source_files_properties(${block_sources} wordkiln/text/windows.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# Options are read once, so their code is compiled for a short build.
+file(GLOB option_sources CONFIGURE_DEPENDS wordkiln/options/*.cpp)
+set_source_files_properties(${option_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # OpenBLAS is loaded when first needed, not linked: see kernels/blas.cpp.
 set_source_files_properties(wordkiln/kernels/blas.cpp
   PROPERTIES INCLUDE_DIRECTORIES "${openblas_INCLUDE_DIRS}")

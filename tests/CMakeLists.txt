@@ -7,6 +7,8 @@ target_compile_definitions(wordkiln_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
 # The tests' own code is not hot, and optimising it would double the time of a build.
 target_compile_options(wordkiln_tests PRIVATE -O0)
 target_link_libraries(wordkiln_tests PRIVATE wordkiln doctest::doctest)
+compile_faster(wordkiln_tests <doctest/doctest.h>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_test(NAME library COMMAND wordkiln_tests)
 
 # Every build compiles the fuzz targets, so that they cannot rot; scripts/fuzz links and runs them.
