@@ -104,7 +104,7 @@ void assign(const Argument& argument, const CLI::Option& option) {
   try {
     argument.assign(values);
   } catch (const UsageError& error) {
-    throw UsageError("{}: {}", option.get_name(), error.what());
+    throw UsageError("{}: {}", option.get_name(), error.marked());
   }
 }
 

@@ -93,11 +93,13 @@ int main(int argc, char** argv) {
     app::flush_output();
     return 0;
   } catch (const Interrupted& stop) {
-    terminal.warn(stop.what());
+    terminal.warn(stop.marked());
     return std::max(app::deferred_exit_status(), app::kFailure);
   } catch (const UsageError& error) {
-    terminal.error(error.what());
+    terminal.error(error.marked());
     return app::kWrongUsage;
+  } catch (const Error& error) {
+    terminal.error(error.marked());
   } catch (const std::bad_alloc&) {
     terminal.error("out of memory; use fewer threads, a smaller model or a larger memory limit");
   } catch (const std::exception& error) {

@@ -17,7 +17,7 @@ WordVectors vectors_of(const Model& model, const std::string& path, VectorTable 
   try {
     return WordVectors(model, table);
   } catch (const Error& error) {
-    throw Error("{}: {}", input_name(path), error.what());
+    throw Error("{}: {}", input_name(path), error.marked());
   }
 }
 

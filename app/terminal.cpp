@@ -120,7 +120,7 @@ void Terminal::write_line(std::string_view label, std::string_view colour,
     line = coloured_ ? fmt::format("wordkiln: {}{}\033[0m", colour, label)
                      : fmt::format("wordkiln: {}", label);
   }
-  line += printable(message) + "\n";
+  line += printable(spell_keys(message, key_as_flag)) + "\n";
   const std::lock_guard lock(mutex_);
   erase_bar();
   write_error(line);

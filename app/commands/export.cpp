@@ -68,7 +68,7 @@ class Export final : public Command {
     try {
       fasttext_file_size(model);
     } catch (const Error& refusal) {
-      throw Error("{}: {}", input_name(model_path_), refusal.what());
+      throw Error("{}: {}", input_name(model_path_), refusal.marked());
     }
     write_fasttext(model, output_);
     progress.note("wrote " + printable(output_));

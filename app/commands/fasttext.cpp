@@ -13,7 +13,7 @@ size_t Call::k(size_t position, size_t fallback) const {
   try {
     return words[position] == "-1" ? SIZE_MAX : parse_count(words[position], 1, INT32_MAX);
   } catch (const UsageError& error) {
-    throw UsageError("K: {}", error.what());
+    throw UsageError("K: {}", error.marked());
   }
 }
 

@@ -112,7 +112,7 @@ class Predict final : public Command {
     try {
       return parse_count(k_, 1, SIZE_MAX);
     } catch (const UsageError& error) {
-      throw UsageError("-k: {}", error.what());
+      throw UsageError("-k: {}", error.marked());
     }
   }
 

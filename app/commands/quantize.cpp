@@ -47,7 +47,7 @@ class Quantize final : public Command {
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {
-      throw Error("{}: {}", input_name(model_path_), error.what());
+      throw Error("{}: {}", input_name(model_path_), error.marked());
     }
     (as_fasttext ? write_fasttext : save_model)(smaller, output_);
     progress.note(

@@ -45,7 +45,7 @@ uint64_t DashFlags::count(std::string_view name, uint64_t min, uint64_t max) con
   try {
     return parse_count(text(name), min, max);
   } catch (const UsageError& error) {
-    throw UsageError("{}: {}", name, error.what());
+    throw UsageError("{}: {}", name, error.marked());
   }
 }
 

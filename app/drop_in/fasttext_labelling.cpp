@@ -29,7 +29,7 @@ float threshold_of(const Call& call) {
   try {
     return call.words.size() > 3 ? static_cast<float>(parse_real(call.words[3], 0, 1)) : 0;
   } catch (const UsageError& error) {
-    throw UsageError("THRESHOLD: {}", error.what());
+    throw UsageError("THRESHOLD: {}", error.marked());
   }
 }
 

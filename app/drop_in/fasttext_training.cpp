@@ -172,7 +172,7 @@ std::optional<uint64_t> size_limit(const DashFlags& flags) {
   try {
     return parse_size(flags.text("-autotune-modelsize"));
   } catch (const UsageError& error) {
-    throw UsageError("-autotune-modelsize: {}", error.what());
+    throw UsageError("-autotune-modelsize: {}", error.marked());
   }
 }
 

@@ -10,7 +10,9 @@ namespace wordkiln {
 
 // Keeps the warnings, one a line.
 struct Warnings final : Progress {
-  void warn(std::string_view message) override { text.append(message) += '\n'; }
+  void warn(std::string_view message) override {
+    text.append(spell_keys(message, key_as_flag)) += '\n';
+  }
   std::string text;
 };
 
@@ -20,7 +22,7 @@ std::string error_of(Action action) {
   try {
     action();
   } catch (const Error& error) {
-    return error.what();
+    return error.message(key_as_flag);
   }
   return "(no error)";
 }

@@ -3,10 +3,64 @@
 #include <cerrno>
 #include <system_error>
 
+#include <algorithm>
 #include "wordkiln/base/strings.h"
 #include "wordkiln/base/utf8.h"
 
 namespace wordkiln {
+namespace {
+
+// Stands on both sides of a key. A user's text cannot bring one in, as `printable` escapes it.
+constexpr char kKeyMark = '\x1F';
+
+bool is_key_letter(char letter) { return (letter >= 'a' && letter <= 'z') || letter == '_'; }
+
+}  // namespace
+
+std::string marked_message(fmt::string_view format, fmt::format_args args) {
+  std::string marked;
+  bool in_key = false;
+  for (const char letter : format) {
+    if (in_key && !is_key_letter(letter)) marked += kKeyMark;
+    in_key = letter == '$' || (in_key && is_key_letter(letter));
+    marked += letter == '$' ? kKeyMark : letter;
+  }
+  if (in_key) marked += kKeyMark;
+  return fmt::vformat(marked, args);
+}
+
+std::string spell_keys(std::string_view marked, const KeySpelling& spell) {
+  std::string text;
+  for (bool is_key = false; !marked.empty(); is_key = !is_key) {
+    const std::string_view part = marked.substr(0, marked.find(kKeyMark));
+    text += is_key ? spell(part) : std::string(part);
+    marked.remove_prefix(std::min(marked.size(), part.size() + 1));
+  }
+  return text;
+}
+
+std::string key_in_backticks(std::string_view key) { return fmt::format("`{}`", key); }
+
+std::string key_as_flag(std::string_view key) {
+  std::string flag = "--" + std::string(key);
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return flag;
+}
+
+Exception::Exception(ErrorKind kind, std::string marked)
+    : std::runtime_error(spell_keys(marked, key_in_backticks)),
+      kind_(kind),
+      marked_(std::move(marked)) {}
+
+std::vector<std::string> Exception::keys() const {
+  std::vector<std::string> keys;
+  spell_keys(marked_, [&](std::string_view key) { return keys.emplace_back(key); });
+  return keys;
+}
+
+std::string Exception::message(const KeySpelling& spell) const {
+  return spell_keys(marked_, spell);
+}
 
 std::string printable(std::string_view text) {
   std::string result;

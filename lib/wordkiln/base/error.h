@@ -1,39 +1,40 @@
 #pragma once
 
-#include <fmt/core.h>
-
-#include <stdexcept>
 #include <string>
-#include <string_view>
-#include <utility>
+
+#include <fmt/core.h>
+#include "wordkiln/base/exception.h"
 
 namespace wordkiln {
 
-// Bad data or a failed run. The message is one line: the file, the place, the cause and the cure.
-class Error : public std::runtime_error {
+std::string marked_message(fmt::string_view format, fmt::format_args args);
+
+// Formats a message for users. `$min_count` in `format`, but not in the arguments, names an option,
+// which each front end then spells in its own way.
+template <class... Args>
+std::string message(fmt::format_string<Args...> format, Args&&... args) {
+  return marked_message(format, fmt::make_format_args(args...));
+}
+
+// Exceptions made from a `message`.
+
+class Error : public Exception {
  public:
+  using Exception::Exception;
   template <class... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : Exception(ErrorKind::failed, marked_message(format, fmt::make_format_args(args...))) {}
 };
 
-// A wrong command line or config.
-class UsageError : public Error {
+template <ErrorKind kKind>
+class ErrorOfKind : public Error {
  public:
-  using Error::Error;
+  template <class... Args>
+  explicit ErrorOfKind(fmt::format_string<Args...> format, Args&&... args)
+      : Error(kKind, marked_message(format, fmt::make_format_args(args...))) {}
 };
-
-// Work ended early because `Progress::stop_requested` said so.
-class Interrupted : public Error {
- public:
-  using Error::Error;
-};
-
-// `text` with control characters and bytes that are not UTF-8 escaped, so it is safe to print.
-std::string printable(std::string_view text);
-
-// A user's text for use in a message: printable, in quotes and cut if long.
-std::string quote(std::string_view text);
+using UsageError = ErrorOfKind<ErrorKind::usage>;
+using Interrupted = ErrorOfKind<ErrorKind::interrupted>;
 
 // What `errno` says now.
 std::string system_message();

@@ -60,7 +60,7 @@ class LabelledRecords final : public TestSet {
     if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", name_);
     throw Error(
         "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
-        "--label-field",
+        "$label_field",
         name_, records, kLabelPrefix);
   }
 

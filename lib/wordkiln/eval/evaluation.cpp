@@ -60,7 +60,7 @@ std::string_view detect_task(LineReader& lines, ModelKind kind, const EvalOption
   if (options.text_is_sequences) return "next-item";
   throw Error(
       "{}: neither analogies (': section', then lines of four words) nor word pairs (two words and "
-      "a number, and no other column); to score sequences, add --task next-item",
+      "a number, and no other column); to score sequences, add $task next-item",
       lines.name());
 }
 
@@ -68,7 +68,7 @@ const Task& find_task(std::string_view name, ModelKind kind) {
   for (const Task& task : kTasks) {
     if (task.name != name) continue;
     if ((task.models & set_of(kind)) != 0) return task;
-    throw UsageError("--task {} is for {} models, not for {}", name, model_names(task.models),
+    throw UsageError("$task {} is for {} models, not for {}", name, model_names(task.models),
                      name_of(kind));
   }
   throw UsageError("there is no task {}", quote(name));

@@ -259,7 +259,7 @@ Model read_fasttext(const MappedFile& file) {
     return Reader(file, version).read();
   } catch (const Error& cause) {
     throw Error("{}: the fastText model is damaged: {}; copy or download it again", file.name(),
-                cause.what());
+                cause.marked());
   }
 }
 

@@ -210,7 +210,7 @@ FastTextHeader fasttext_header(const Model& model) {
   const bool supervised = options.model == ModelKind::classifier;
   if (supervised && !is_fasttext_classifier(options)) {
     throw Error(
-        "fastText's format cannot hold this classifier's features; train it with --compatible "
+        "fastText's format cannot hold this classifier's features; train it with $compatible "
         "fasttext");
   }
   const Header::Kind embedding = options.model == ModelKind::cbow ? Header::cbow : Header::skipgram;

@@ -38,11 +38,11 @@ Vocabulary exported_words(const Vocabulary& words, const ExportOptions& options)
     }
     if (!lists_words_apart(options.format) &&
         (word.empty() || std::any_of(word.begin(), word.end(), is_ascii_space))) {
-      throw Error("this format cannot hold the word {}; use --space-as _ or --format npy",
+      throw Error("this format cannot hold the word {}; use $space_as _ or $format npy",
                   quote(word));
     }
     if (exported.add(word) != id) {
-      throw Error("two words would both become {}; choose another --space-as", quote(word));
+      throw Error("two words would both become {}; choose another $space_as", quote(word));
     }
   }
   return exported;

@@ -154,7 +154,8 @@ auto blaming(const MappedFile& file, Read read) {
   try {
     return read();
   } catch (const Error& cause) {
-    throw Error("{}: the model is damaged: {}; copy or train it again", file.name(), cause.what());
+    throw Error("{}: the model is damaged: {}; copy or train it again", file.name(),
+                cause.marked());
   }
 }
 
@@ -192,7 +193,7 @@ uint64_t wk_file_size(const Model& model) {
 void write_wk(const Model& model, const std::string& path) {
   for (const auto& [name, tensor] : model.tensors) {
     if (is_finite(tensor)) continue;
-    throw Error("{}: not written, because the {} table has weights that are not finite; lower --lr",
+    throw Error("{}: not written, because the {} table has weights that are not finite; lower $lr",
                 printable(path), quote(name));
   }
   const Tensors tensors = tensors_of(model);

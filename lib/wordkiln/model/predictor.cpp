@@ -14,7 +14,7 @@ namespace wordkiln {
 
 std::vector<FeatureWeight> Predictor::explain(const Record& /*record*/, uint32_t /*id*/,
                                               size_t /*count*/) {
-  throw UsageError("this kind of model cannot explain its predictions; leave out --explain");
+  throw UsageError("this kind of model cannot explain its predictions; leave out $explain");
 }
 
 void Predictor::score(const Record& record, std::span<const uint32_t> ids,
@@ -58,7 +58,7 @@ std::unique_ptr<Predictor> make_predictor(const Model& model) {
   if (model.options.model == ModelKind::lm) return make_next_word_predictor(model);
   throw UsageError(
       "a {} model holds word vectors and predicts nothing; use `neighbors` or `vectors`, or train "
-      "with --model classifier",
+      "with $model classifier",
       name_of(model.options.model));
 }
 

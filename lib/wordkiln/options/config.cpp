@@ -94,7 +94,7 @@ void apply_setting(const Setting& setting, Options& options) {
     }
     field.set(options, setting.values);
   } catch (const UsageError& error) {
-    throw UsageError("{}: {}", setting.origin, error.what());
+    throw UsageError("{}: {}", setting.origin, error.marked());
   }
 }
 

@@ -12,7 +12,7 @@ namespace wordkiln {
 struct Setting {
   std::string key;
   std::vector<std::string> values;
-  std::string origin;  // for messages: "wiki.yaml:3: dim" or "--dim"
+  std::string origin;  // for messages: "wiki.yaml:3: dim" or "$dim"
   bool from_config = false;
 };
 using Settings = std::vector<Setting>;

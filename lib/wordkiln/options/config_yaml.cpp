@@ -199,7 +199,7 @@ Settings parse_config(const std::string& yaml, const std::string& file) {
       settings.push_back(
           {std::string(name), std::move(values), fmt::format("{}: {}", place, name), true});
     } catch (const UsageError& error) {
-      throw UsageError("{}: {}", place, error.what());
+      throw UsageError("{}: {}", place, error.marked());
     }
   }
   return settings;
@@ -245,7 +245,7 @@ Options from_stored_yaml(std::string_view yaml, const std::string& file) {
     return options;
   } catch (const UsageError& error) {
     throw Error("{}: its options cannot be read, perhaps because a newer version wrote it: {}",
-                printable(file), error.what());
+                printable(file), error.marked());
   }
 }
 

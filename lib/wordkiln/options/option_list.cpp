@@ -168,11 +168,7 @@ std::string names_in(uint32_t set, std::span<const std::string_view> names) {
 
 }  // namespace
 
-std::string Option::flag() const {
-  std::string name = "--" + std::string(key);
-  std::replace(name.begin(), name.end(), '_', '-');
-  return name;
-}
+std::string Option::flag() const { return key_as_flag(key); }
 
 std::span<const Option> option_list() {
   static const std::vector<Option> list = make_list();

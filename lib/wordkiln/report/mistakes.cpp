@@ -149,7 +149,7 @@ Evaluation study_mistakes(const Model& model, const std::string& path, EvalOptio
   if (tally.records() == 0) {
     throw Error(
         "{}: no record has a label; write labels as {}NAME, or name their column with "
-        "--label-field",
+        "$label_field",
         records.name(), kLabelPrefix);
   }
   Evaluation evaluation = tally.evaluation();

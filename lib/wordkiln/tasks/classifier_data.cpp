@@ -72,8 +72,7 @@ FeatureList choose_features(const LabelledText& text, ClassifierData& data, Prog
   FeatureList features = counts.select(options.min_count, room, kept);
   if (features.size() >= room) {
     options.max_features = room;
-    progress.note(
-        fmt::format("keeping the {} commonest features; --max-features changes that", room));
+    progress.note(message("keeping the {} commonest features; $max_features changes that", room));
   }
   return features;
 }
@@ -116,8 +115,8 @@ ClassifierData read_classifier_data(const Options& options, Progress& progress) 
   if (data.space->size() == 0) {
     throw Error("{}: its {} labelled records have no word or feature{}",
                 input_name(options.input.front()), text.size(),
-                options.min_count > 1 ? " that is common enough; lower --min-count"
-                                      : "; name the text's column with --text-field");
+                options.min_count > 1 ? message(" that is common enough; lower $min_count")
+                                      : message("; name the text's column with $text_field"));
   }
   data.examples = std::make_unique<const Examples>(text, *data.space, options, progress);
   data.single_label =

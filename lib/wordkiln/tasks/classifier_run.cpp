@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/encoders/records.h"
 #include "wordkiln/formats/tree_file.h"
@@ -95,10 +96,11 @@ class Run {
   }
 
   MatrixView<float> add_table(const char* name, size_t rows, size_t cols) {
-    require_memory_for(rows, cols, options_,
-                       options_.head == HeadKind::linear
-                           ? "lower --max-features, raise --min-label-count or use --loss hsigmoid"
-                           : "lower --dim or --max-features");
+    require_memory_for(
+        rows, cols, options_,
+        options_.head == HeadKind::linear
+            ? message("lower $max_features, raise $min_label_count or use $loss hsigmoid")
+            : message("lower $dim or $max_features"));
     plan_.tables.push_back({name, Matrix<float>(rows, cols)});
     return plan_.tables.back().weights.view();
   }

@@ -137,7 +137,8 @@ void start_from(const Model& initial, const Model& model, MatrixView<float> inpu
 void add_tables(const FastTextData& data, const Model& model, Plan& plan) {
   const Options& options = model.options;
   const size_t labels = model.labels.size();
-  require_memory_for(data.input_rows + labels, options.dim, options, "lower --dim or --buckets");
+  require_memory_for(data.input_rows + labels, options.dim, options,
+                     message("lower $dim or $buckets"));
   Matrix<float> input(data.input_rows, options.dim);
   Matrix<float> output(labels, options.dim);
   const float squared_length = kOutputStart * std::sqrt(data.mean_terms);

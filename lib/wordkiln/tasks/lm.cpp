@@ -120,7 +120,7 @@ void start_from(const TextData& data, const Options& options, std::vector<Table>
 
   const LanguageModel old(initial);
   if (old.shape.window != options.window || old.shape.hidden != options.hidden) {
-    throw Error("init: it has another shape; set --window {} and --hidden {} to match",
+    throw Error("init: it has another shape; set $window {} and $hidden {} to match",
                 old.shape.window, old.shape.hidden);
   }
   copy_rows(old.layer, tables[kLayer].weights.view());
@@ -145,7 +145,7 @@ Model train(const TextData& data, const Options& given, Progress& progress) {
   const size_t word_tables = 2 + private_output_tables(options);
   require_memory_for(
       word_tables * words.size() + shape.hidden * (shape.slots() + 1), options.dim, options,
-      "lower --dim, --hidden, --window, --threads or --max-vocab, or raise --min-count");
+      message("lower $dim, $hidden, $window, $threads or $max_vocab, or raise $min_count"));
 
   Plan plan = plan_over(data.text.corpus);
   ClassTree tree;

@@ -29,7 +29,7 @@ class Quantizer {
   Quantizer(const Model& model, const QuantizeOptions& options)
       : model_(model), options_(options), pruner_(make_pruner(model)) {
     if (options.keep && *options.keep < pruner_->fewest()) {
-      throw UsageError("this model needs all {} of its words; leave out --keep", pruner_->fewest());
+      throw UsageError("this model needs all {} of its words; leave out $keep", pruner_->fewest());
     }
     most_ = std::min(pruner_->all(), options.keep.value_or(SIZE_MAX));
     // Sparse weights are 16 bits each already, so pruning is all that can be done.

@@ -41,7 +41,7 @@ std::optional<Model> load_initial_model(const Options& options) {
 void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,
                      const Vocabulary& names, MatrixView<float> rows) {
   if (old_rows.cols != rows.cols) {
-    throw Error("init: its rows have {} values, and this model's have {}; set --dim to match",
+    throw Error("init: its rows have {} values, and this model's have {}; set $dim to match",
                 old_rows.cols, rows.cols);
   }
   for (size_t old_id = 0; old_id < std::min(old_names.size(), old_rows.rows); ++old_id) {

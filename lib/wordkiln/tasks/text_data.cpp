@@ -17,7 +17,7 @@ std::shared_ptr<const TextData> read_text_data(const Options& options, CorpusSet
   data->validate = make_validator(options, progress);
   data->initial = load_initial_model(options);
   if (data->settle(options).dim == kAuto) {
-    throw Error("{}: this model has no word vectors to start from; leave out --init",
+    throw Error("{}: this model has no word vectors to start from; leave out $init",
                 input_name(options.init));
   }
   if (names_tree_file(options)) data->tree_file.emplace(options.tree, options.reading, progress);

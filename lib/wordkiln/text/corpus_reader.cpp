@@ -79,7 +79,7 @@ Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const 
   if (known == 0) {
     throw Error(
         "{}: no word reaches min_count {}: read {} words, {} distinct, of which the commonest has "
-        "count {}; lower --min-count or give more text",
+        "count {}; lower $min_count or give more text",
         totals.name, options.min_count, totals.tokens, seen.size(),
         *std::max_element(seen.counts().begin(), seen.counts().end()));
   }
@@ -195,8 +195,8 @@ std::optional<CountedCorpus> read_counting(const Share& counted, const Options& 
   result.corpus.hash = totals.hash;
 
   if (counter.has_forgotten()) {
-    progress.warn(fmt::format(
-        "the input has over {} distinct words, so rare ones were undercounted; --max-vocab sets "
+    progress.warn(message(
+        "the input has over {} distinct words, so rare ones were undercounted; $max_vocab sets "
         "that bound",
         capacity));
   }

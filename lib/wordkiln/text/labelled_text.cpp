@@ -53,7 +53,7 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
   if (seen.empty()) {
     throw Error(
         "{}: none of its {} records has a label and a weight above 0; write labels as {}NAME, or "
-        "name their column with --label-field",
+        "name their column with $label_field",
         input, records, kLabelPrefix);
   }
   if (kept.size() >= 2) return;
@@ -63,7 +63,7 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
   }
   throw Error(
       "{}: {} of its {} labels occur {} times or more, and a classifier needs two; lower "
-      "--min-label-count",
+      "$min_label_count",
       input, kept.size(), seen.size(), min_count);
 }
 

@@ -108,7 +108,7 @@ class BatchEncoder {
     ++result_.skipped_tokens;
     if (bad_records_ == BadRecords::skip) return;
     throw Error(
-        "{}:{}: the token {} is longer than the limit of {} MiB; split it, or pass --bad-records "
+        "{}:{}: the token {} is longer than the limit of {} MiB; split it, or pass $bad_records "
         "skip",
         file, line, quote(token), kLongestToken / kMebibyte);
   }

@@ -47,9 +47,11 @@ std::string describe_current_exception() {
   try {
     throw;
   } catch (const UsageError& error) {
-    return kUsage + std::string(error.what());
+    return kUsage + std::string(error.marked());
   } catch (const Interrupted& error) {
-    return kInterrupted + std::string(error.what());
+    return kInterrupted + std::string(error.marked());
+  } catch (const Error& error) {
+    return kOther + error.marked();
   } catch (const std::bad_alloc&) {
     return kOther + std::string("out of memory; use a smaller model or fewer ranks on a machine");
   } catch (const std::exception& error) {

@@ -34,7 +34,7 @@ void Monitor::chunk_done(const ChunkVisit& visit, LossTotal loss) {
 }
 
 void throw_diverged(const Options& options) {
-  throw Error("training diverged at lr {}, and no model was written; lower --lr", options.lr);
+  throw Error("training diverged at lr {}, and no model was written; lower $lr", options.lr);
 }
 
 }  // namespace wordkiln

@@ -42,7 +42,7 @@ void require_same_options(const Options& saved, const Options& options) {
                           quote(now));
   }
   if (listed.empty()) return;
-  throw UsageError("{}: cannot resume with other options: {}; restore them, or drop --resume",
+  throw UsageError("{}: cannot resume with other options: {}; restore them, or drop $resume",
                    printable(checkpoint_path(options)), listed);
 }
 
@@ -55,7 +55,7 @@ std::optional<Model> find_checkpoint(const Options& options) {
   const std::string path = checkpoint_path(options);
   Model checkpoint = load_wk(path);
   if (!has_state(checkpoint)) {
-    throw Error("{}: this is a finished model, not a checkpoint; use --init to train it further",
+    throw Error("{}: this is a finished model, not a checkpoint; use $init to train it further",
                 printable(path));
   }
   return checkpoint;
@@ -65,9 +65,9 @@ void check_before_reading(const Options& options, Progress& progress) {
   if (!has_checkpoint(options)) return;
   const std::string path = checkpoint_path(options);
   if (!options.resume) {
-    progress.warn(fmt::format(
-        "starting afresh, and {} will be lost; to go on from it, stop now and add --resume",
-        printable(path)));
+    progress.warn(
+        message("starting afresh, and {} will be lost; to go on from it, stop now and add $resume",
+                printable(path)));
   } else if (options.init.empty()) {  // or else `init` may still supply some options
     require_same_options(find_checkpoint(options).value().options, options);
   }
@@ -80,7 +80,7 @@ TrainerState take_state(Model& checkpoint, const Model& model, const Plan& plan,
   TrainerState state = detach_state(checkpoint);
   const auto require_same = [&](bool same, const char* what) {
     if (same) return;
-    throw Error("{}: cannot resume: {} differs from the checkpoint's; restore it, or drop --resume",
+    throw Error("{}: cannot resume: {} differs from the checkpoint's; restore it, or drop $resume",
                 printable(checkpoint_path(options)), what);
   };
   require_same(checkpoint.facts[kInputHashFact] == model.facts.at(kInputHashFact) &&

@@ -187,7 +187,7 @@ class Run {
     }
     if (!stop) return;
     if (is_trial()) throw Interrupted("stopped");
-    throw Interrupted("stopped and saved to {}; run again with --resume to go on",
+    throw Interrupted("stopped and saved to {}; run again with $resume to go on",
                       printable(checkpoint_path(options_)));
   }
 

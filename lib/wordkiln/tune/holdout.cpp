@@ -37,7 +37,7 @@ class PartWriter {
  private:
   static void check(bool succeeded) {
     if (succeeded) return;
-    throw Error("cannot write a temporary file: {}; choose another --temp-dir", system_message());
+    throw Error("cannot write a temporary file: {}; choose another $temp_dir", system_message());
   }
 
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
@@ -103,7 +103,7 @@ Holdout::Holdout(const Options& options, Progress& progress)
   }
   kept.finish();
   if (held.empty() || held.size() == count) {
-    throw Error("{}: none of its {} records can be spared to score trials on; give --valid",
+    throw Error("{}: none of its {} records can be spared to score trials on; give $valid",
                 records.name(), count);
   }
 

@@ -30,7 +30,7 @@ double Objective::score(const Model& model) {
   }
   if (chosen.empty()) {
     const std::vector<std::string_view> names(available.begin(), available.end());
-    throw UsageError("--metric: the validation data has no {}{}; it has {}", quote(metric_),
+    throw UsageError("$metric: the validation data has no {}{}; it has {}", quote(metric_),
                      did_you_mean(metric_, names), join_names(names));
   }
   double sum = 0;

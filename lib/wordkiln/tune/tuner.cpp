@@ -149,7 +149,7 @@ class Tuner {
     if (best_) return;
     if (progress_.stop_requested()) throw Interrupted("stopped before any trial had ended");
     if (!failure_.empty()) throw Error("no trial succeeded: {}", failure_);
-    throw Error("no trial ended within {}s, so there is no best model; give a longer --time",
+    throw Error("no trial ended within {}s, so there is no best model; give a longer $time",
                 budget_);
   }
 
@@ -163,7 +163,7 @@ class Tuner {
         return attempt(options, std::min(start + allowed_seconds, budget_), outcome);
       } catch (const Error& error) {
         if (!best_ && dynamic_cast<const UsageError*>(&error) != nullptr) throw;
-        failure_ = error.what();
+        failure_ = error.marked();
         outcome = "failed: " + failure_;
         return false;
       }
@@ -218,7 +218,7 @@ class Tuner {
         return with_users_files(std::move(*model));
       }
     } catch (const Error& error) {
-      progress_.warn(error.what());
+      progress_.warn(error.marked());
     }
     progress_.warn(
         "the saved model has not seen the held-out records; `train` with the saved config uses "
