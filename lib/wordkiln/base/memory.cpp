@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <new>
+
+#include "wordkiln/base/cgroups.h"
 
 namespace wordkiln {
 namespace {
@@ -50,10 +51,7 @@ uint64_t usable_memory() {
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
     bytes = std::min<uint64_t>(bytes, limit.rlim_cur);
   }
-  if (uint64_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) {
-    bytes = std::min(bytes, container);
-  }
-  return bytes;
+  return std::min(bytes, Cgroups().memory_limit().value_or(bytes));
 }
 
 }  // namespace wordkiln

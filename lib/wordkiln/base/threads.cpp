@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "wordkiln/base/cgroups.h"
 #include "wordkiln/base/error.h"
 
 namespace wordkiln {
@@ -18,8 +19,10 @@ namespace wordkiln {
 size_t thread_count(size_t requested) {
   if (requested > 0) return requested;
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
+  const size_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                          ? CPU_COUNT(&allowed)
+                          : std::max(1U, std::thread::hardware_concurrency());
+  return std::min(cpus, Cgroups().cpu_limit().value_or(cpus));
 }
 
 void run_threads(size_t threads, const std::function<void(size_t)>& work) {

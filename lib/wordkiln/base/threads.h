@@ -5,7 +5,7 @@
 
 namespace wordkiln {
 
-// `requested`, or for 0 the number of CPUs that this process may run on.
+// `requested`, or for 0 the number of CPUs that this process may run on and has the quota for.
 size_t thread_count(size_t requested);
 
 // Calls work(thread) on `threads` threads, the caller being thread 0, and waits for them all.
