@@ -17,6 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${WORDKILN_WERROR}>:-Werror>)
 
+include(cmake/Dependencies.cmake)
 include(cmake/CompileFaster.cmake)
 add_subdirectory(lib)
 add_subdirectory(app)

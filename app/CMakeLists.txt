@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wordkiln_app ${sources})
 set_target_properties(wordkiln_app PROPERTIES OUTPUT_NAME wordkiln)

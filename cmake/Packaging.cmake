@@ -10,7 +10,8 @@ add_custom_command(OUTPUT ${man_page} ${completion}
   COMMAND wordkiln_app manual bash > ${completion}
   DEPENDS wordkiln_app
   COMMENT "Writing the manual page and bash completion")
-add_custom_target(wordkiln_shipped ALL DEPENDS ${man_page} ${completion} wordkiln_shared)
+add_custom_target(wordkiln_shipped ALL
+  DEPENDS ${man_page} ${completion} wordkiln_shared wordkiln_kernels)
 
 install(TARGETS wordkiln_app)
 if(TARGET wordkiln_mpi)
@@ -32,9 +33,20 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wordkiln)
 set(version_file ${PROJECT_BINARY_DIR}/share/wordkilnConfigVersion.cmake)
 install(TARGETS wordkiln_shared EXPORT wordkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY lib/api/wordkiln TYPE INCLUDE)
-install(EXPORT wordkiln NAMESPACE wordkiln:: FILE wordkilnConfig.cmake DESTINATION ${package_dir})
+install(EXPORT wordkiln NAMESPACE wordkiln:: FILE library.cmake DESTINATION ${package_dir})
+
+install(TARGETS wordkiln_kernels EXPORT kernels INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT kernels NAMESPACE wordkiln:: DESTINATION ${package_dir})
+file(GLOB kernel_headers RELATIVE ${PROJECT_SOURCE_DIR}/lib/wordkiln CONFIGURE_DEPENDS
+  lib/wordkiln/kernels/*.h)
+foreach(header ${kernel_headers} optim/schedule.h optim/sparse_sgd.h
+               base/error.h base/exception.h base/export.h base/matrix.h base/memory.h base/progress.h)
+  get_filename_component(layer ${header} DIRECTORY)
+  install(FILES lib/wordkiln/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wordkiln/${layer})
+endforeach()
+
 write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
-install(FILES ${version_file} DESTINATION ${package_dir})
+install(FILES cmake/wordkilnConfig.cmake ${version_file} DESTINATION ${package_dir})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The wordkiln maintainers")

@@ -1,31 +1,29 @@
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(LibArchive REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(ZLIB REQUIRED)
-pkg_check_modules(openblas REQUIRED openblas)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+# The lowest layers are also a library of their own, so their symbols stay visible.
+file(GLOB kernel_sources CONFIGURE_DEPENDS
+  wordkiln/base/*.cpp wordkiln/kernels/*.cpp wordkiln/optim/*.cpp)
+add_library(wordkiln_kernel_objects OBJECT ${kernel_sources})
+set_target_properties(wordkiln_kernel_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+target_compile_options(wordkiln_kernel_objects PRIVATE -fno-semantic-interposition)
+target_include_directories(wordkiln_kernel_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(wordkiln_kernel_objects
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::libutf8proc ${CMAKE_DL_LIBS})
+compile_faster(wordkiln_kernel_objects)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources})
 include(wordkiln/report/page_template.cmake)
 make_page_template()
 add_library(wordkiln STATIC ${sources} ${page_template})
 # The installed shared library is made of the same objects.
 set_target_properties(wordkiln PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_include_directories(wordkiln PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(wordkiln PUBLIC WORDKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wordkiln
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Eigen3::Eigen hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json
-          simdjson::simdjson yaml-cpp ZLIB::ZLIB PkgConfig::utf8proc PkgConfig::xxhash
-          ${CMAKE_DL_LIBS})
+  PUBLIC wordkiln_kernel_objects
+  PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
+          ZLIB::ZLIB PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::libzstd)
 compile_faster(wordkiln)
 # The loops that make and weigh each block are worth vectorising; elsewhere that only adds code.
 file(GLOB block_sources CONFIGURE_DEPENDS
@@ -36,8 +34,9 @@ set_source_files_properties(${block_sources} wordkiln/text/windows.cpp
 file(GLOB option_sources CONFIGURE_DEPENDS wordkiln/options/*.cpp)
 set_source_files_properties(${option_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # OpenBLAS is loaded when first needed, not linked: see kernels/blas.cpp.
-set_source_files_properties(wordkiln/kernels/blas.cpp
-  PROPERTIES INCLUDE_DIRECTORIES "${openblas_INCLUDE_DIRS}")
+set_source_files_properties(wordkiln/kernels/blas.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${OpenBLAS_INCLUDE_DIR}
+  COMPILE_DEFINITIONS WORDKILN_OPENBLAS="${openblas_file}")
 
 # A module that the program loads only under mpirun.
 find_package(MPI COMPONENTS C)
@@ -54,7 +53,16 @@ add_library(wordkiln_shared SHARED api/wordkiln.cpp)
 target_include_directories(wordkiln_shared PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
 target_compile_features(wordkiln_shared PUBLIC cxx_std_17)
 target_link_libraries(wordkiln_shared PRIVATE wordkiln)
+target_link_options(wordkiln_shared PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(wordkiln_shared PROPERTIES
   OUTPUT_NAME wordkiln EXPORT_NAME wordkiln
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# For those who build a model of their own. cmake/Packaging.cmake lists its headers.
+add_library(wordkiln_kernels SHARED)
+target_compile_features(wordkiln_kernels PUBLIC cxx_std_20)
+target_link_libraries(wordkiln_kernels PRIVATE wordkiln_kernel_objects PUBLIC fmt::fmt)
+target_link_options(wordkiln_kernels PRIVATE LINKER:--no-undefined)
+set_target_properties(wordkiln_kernels PROPERTIES EXPORT_NAME kernels
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

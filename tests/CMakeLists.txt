@@ -1,5 +1,3 @@
-find_package(doctest REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(wordkiln_tests main.cpp ${sources})
 target_include_directories(wordkiln_tests PRIVATE ${PROJECT_SOURCE_DIR})
@@ -19,7 +17,6 @@ if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
   target_link_libraries(wordkiln_fuzz PRIVATE wordkiln_fuzz_targets -fsanitize=fuzzer)
 endif()
 
-find_package(hwy REQUIRED)
 foreach(name kernels updater)
   add_executable(wordkiln_${name}_benchmark ${PROJECT_SOURCE_DIR}/scripts/benchmarks/${name}.cpp)
   target_include_directories(wordkiln_${name}_benchmark PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,6 @@
 """What is installed works by itself."""
 
+import re
 import shutil
 import subprocess
 
@@ -15,11 +16,24 @@ def run(*command, **options):
     return subprocess.check_output(list(map(str, command)), text=True, **options)
 
 
-def test_the_installed_files_train_a_model_and_serve_the_example(tmp_path):
-    run("cmake", "--install", BUILD, "--prefix", tmp_path / "staged")
-    prefix = (tmp_path / "staged").rename(tmp_path / "moved")
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has since been moved."""
+    folder = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", BUILD, "--prefix", folder / "staged")
+    return (folder / "staged").rename(folder / "moved")
+
+
+def build_example(name, prefix, folder):
+    run("cmake", "-G", "Ninja", "-S", prefix / "share" / "wordkiln" / "examples" / name,
+        "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", folder)
+
+
+def test_the_installed_files_train_a_model_and_serve_the_example(prefix, tmp_path):
     program, shared = prefix / "bin" / "wordkiln", prefix / "share" / "wordkiln"
-    assert [path.name for path in prefix.glob("include/**/*.h")] == ["wordkiln.h"]
+    assert {path.name for path in prefix.glob("include/wordkiln/*") if path.is_dir()} == {
+        "base", "kernels", "optim"}
     assert r"\-\-min\-count" in (prefix / "share/man/man1/wordkiln.1").read_text()
 
     (tmp_path / "train.txt").write_text(
@@ -28,13 +42,33 @@ def test_the_installed_files_train_a_model_and_serve_the_example(tmp_path):
         cwd=tmp_path)
     run(program, "train", "--model", "classifier", "-i", "train.txt", "-o", "m.wk", cwd=tmp_path)
 
-    run("cmake", "-G", "Ninja", "-S", shared / "examples" / "predict", "-B", tmp_path / "example",
-        f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "example")
+    build_example("predict", prefix, tmp_path / "example")
     printed = run(tmp_path / "example" / "predict", tmp_path / "m.wk", "oak elm")
     assert printed.startswith("trees\t")
     assert printed.split() == run(program, "predict", tmp_path / "m.wk", "-k", 3,
                                   input="oak elm").split()
+
+
+def test_the_installed_headers_include_only_each_other(prefix):
+    for header in prefix.glob("include/**/*.h"):
+        for name in re.findall(r'#include ["<](wordkiln/.*)[">]', header.read_text()):
+            assert (prefix / "include" / name).exists(), f"{header.name} needs {name}"
+
+
+def test_the_installed_kernels_train_a_model_of_their_own(prefix, tmp_path):
+    build_example("kernels", prefix, tmp_path)
+    first, last, score = run(tmp_path / "next_item").splitlines()
+    assert first.startswith("hsigmoid 5.")  # 7 or 8 even choices, of ln 2 each
+    assert all(float(loss) < 0.5 for loss in re.findall(r"[\d.]+", last)), last
+    assert score == "200 of 200 right"
+
+
+@pytest.mark.parametrize("library", ["libwordkiln.so", "libwordkiln_kernels.so"])
+def test_the_libraries_have_no_way_to_change_their_host(prefix, library):
+    path, = prefix.glob(f"lib*/**/{library}")
+    used = set(re.findall(r" U (\w+)", run("nm", "--dynamic", "--undefined-only", path)))
+    assert "getenv" in used
+    assert not used & {"setenv", "putenv", "unsetenv", "setlocale", "signal", "sigaction", "exit"}
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")

@@ -1,6 +1,9 @@
 #include "wordkiln/kernels/blas.h"
 
+#include <dlfcn.h>
 #include <doctest/doctest.h>
+
+#include <filesystem>
 
 #include "tests/support/arrays.h"
 #include "wordkiln/base/error.h"
@@ -23,6 +26,14 @@ TEST_CASE_TEMPLATE("multiply transposes, scales and adds, on padded rows", T, fl
   multiply({a, 2, 0}, {b, 0, 2}, square);
   CHECK(numbers(out) == Numbers{0, 0, 0, 0});
   CHECK_ERROR(multiply(left, left, square), "2x3 times 2x3 does not give 2x2");
+}
+
+TEST_CASE("multiply starts no thread, and leaves the process's own OpenBLAS unloaded") {
+  const Matrix<float> square(400, 400);
+  Matrix<float> product(400, 400);
+  multiply(square.view(), square.view(), product.view());
+  CHECK(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}) == 1);
+  CHECK(dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD) == nullptr);
 }
 
 }  // namespace wordkiln

@@ -56,7 +56,7 @@ void run_threads(size_t threads, const std::function<void(size_t)>& work) {
     if (launch_failure.empty()) guarded(0);
   }
   if (!launch_failure.empty()) {
-    throw Error("cannot start {} threads ({}); lower --threads", threads, launch_failure);
+    throw Error("cannot start {} threads ({}); lower $threads", threads, launch_failure);
   }
   if (first_failure) std::rethrow_exception(first_failure);
 }

@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -10,36 +11,53 @@
 #include <limits>
 #include <mutex>
 #include <new>
+#include <string>
 
 #include "wordkiln/base/error.h"
 
 namespace wordkiln {
 namespace {
 
-// OpenBLAS reads its settings from the environment when it is loaded, and by default then starts a
-// spinning thread with a 128 MB buffer for each core. So it is not linked, but loaded at the first
-// product. The settings are made before `main`, while no other thread can be reading them.
-[[gnu::constructor]] void configure_openblas() {
-  setenv("OPENBLAS_NUM_THREADS", "1", /*overwrite=*/1);
+// OpenBLAS goes by model number, and gives a CPU newer than itself its slowest code.
+std::string core_type() {
+  if (const char* chosen = std::getenv("OPENBLAS_CORETYPE")) return chosen;
 #ifdef __x86_64__
-  // OpenBLAS goes by model number, and gives a CPU newer than itself its slowest code.
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
-    setenv("OPENBLAS_CORETYPE", "SkylakeX", /*overwrite=*/0);
-  } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    setenv("OPENBLAS_CORETYPE", "Haswell", /*overwrite=*/0);
-  }
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return "SkylakeX";
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return "Haswell";
 #endif
+  return {};
+}
+
+template <class Pointer>
+Pointer* loaded(Pointer* result) {
+  if (result != nullptr) return result;
+  throw Error("cannot load OpenBLAS ({}); install libopenblas0, or raise `ulimit -v`", dlerror());
+}
+
+// OpenBLAS reads its settings from the environment when it is loaded, and by default then starts a
+// spinning thread with a 128 MB buffer for each core. Its settings hold for the whole process,
+// which may have its own use for it. So we load a private copy, in a linker namespace whose C
+// library has an environment of our making.
+void* load_openblas() {
+  static std::string settings[] = {"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
+                                   "OPENBLAS_CORETYPE=" + core_type()};
+  static char* environment[] = {settings[0].data(), settings[1].data(),
+                                settings[2].ends_with('=') ? nullptr : settings[2].data(), nullptr};
+  static void* const libc = loaded(dlmopen(LM_ID_NEWLM, LIBC_SO, RTLD_LAZY));
+  *static_cast<char***>(loaded(dlsym(libc, "environ"))) = environment;
+  Lmid_t linker_namespace = 0;
+  dlinfo(libc, RTLD_DI_LMID, &linker_namespace);
+  return loaded(dlmopen(linker_namespace, WORDKILN_OPENBLAS, RTLD_LAZY));
+}
+
+void* openblas() {
+  static void* const library = load_openblas();
+  return library;
 }
 
 template <class Function>
 Function* openblas_function(const char* name) {
-  void* library = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_LOCAL);
-  void* function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr) {
-    throw Error("cannot load OpenBLAS ({}); install libopenblas0, or raise `ulimit -v`", dlerror());
-  }
-  return reinterpret_cast<Function*>(function);
+  return reinterpret_cast<Function*>(loaded(dlsym(openblas(), name)));
 }
 
 template <class T>
