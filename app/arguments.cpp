@@ -1,8 +1,5 @@
 #include "app/arguments.h"
-
-#include "app/option_help.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/options/values.h"
+#include "app/errors.h"
 
 namespace wordkiln::app {
 namespace {
@@ -11,22 +8,21 @@ using Texts = std::vector<std::string>;
 using Takes = Argument::Takes;
 
 // All of an option's flag but what it assigns to.
-Argument flag_for(const Option& option) {
-  const OptionField& field = option.field;
-  Argument argument{.names = option.flag(),
-                    .placeholder = field.placeholder,
+Argument flag_for(const OptionInfo& option) {
+  Argument argument{.names = key_as_flag(option.key),
+                    .placeholder = option.placeholder,
                     .help = std::string(option.help),
-                    .choices = field.choices,
-                    .section = std::string(title_of(option.group))};
+                    .choices = option.choices,
+                    .section = std::string(option.section)};
   if (option.key == "input" || option.key == "output") {
     argument.names = fmt::format("-{},{}", option.key.front(), argument.names);
   }
-  if (field.shape == OptionField::Shape::toggle) {
+  if (option.shape == OptionInfo::Shape::toggle) {
     argument.takes = Takes::nothing;
-  } else if (field.shape == OptionField::Shape::list) {
-    argument.takes = field.names_file ? Takes::many : Takes::one_each_time;
-  } else if (!field.accepts.empty()) {
-    argument.help += fmt::format(" Values: {}.", field.accepts);
+  } else if (option.shape == OptionInfo::Shape::list) {
+    argument.takes = option.names_file ? Takes::many : Takes::one_each_time;
+  } else if (!option.accepts.empty()) {
+    argument.help += fmt::format(" Values: {}.", option.accepts);
   }
   return argument;
 }
@@ -86,38 +82,44 @@ Argument& Arguments::choice(std::string names, std::string& value,
 }
 
 void Arguments::quiet(bool& value) {
-  flag("-q,--quiet", value, "Print no progress, only warnings and errors.");
+  flag("-q,--quiet", value, "Print no context, only warnings and errors.");
 }
 
-void Arguments::threads(size_t& value) {
-  const Option& option = find_option("threads");
-  add({option.flag(), "N", std::string(option.help), Takes::one, [&](const Texts& texts) {
-         Options options;
-         option.field.set(options, texts);
-         value = options.threads;
-       }});
+void Arguments::threads() {
+  for (const OptionInfo& option : describe_options()) {
+    if (option.key != "threads") continue;
+    add({"--threads", "N", std::string(option.help), Takes::one, [this](const Texts& texts) {
+           Options options;
+           apply_setting({"threads", texts}, options);
+           threads_ = options.threads;
+         }});
+  }
+}
+
+void Arguments::model(std::string& path) {
+  positional("MODEL", path, "A .wk model or checkpoint, or a word2vec, GloVe or fastText file.");
 }
 
 void Arguments::reading(InputOptions& input) {
-  for (const Option& option : option_list()) {
-    if (option.group != OptionGroup::reading) continue;
+  for (const OptionInfo& option : describe_options()) {
+    if (!option.for_reading) continue;
     add(flag_for(option)).assign = [&](const Texts& texts) {
       Options options{.reading = input};
-      option.field.set(options, texts);
+      apply_setting({std::string(option.key), texts}, options);
       input = options.reading;
     };
   }
 }
 
 void Arguments::training(Settings& settings) {
-  for (const Option& option : option_list()) {
+  for (const OptionInfo& option : describe_options()) {
     Argument& argument = add(flag_for(option));
     argument.assign = [&](const Texts& texts) {
-      settings.push_back({std::string(option.key), texts, option.flag()});
+      settings.push_back({std::string(option.key), texts, key_as_flag(option.key)});
     };
-    const std::string usual = describe_default(option);
+    const std::string& usual = option.usual;
     if (!usual.empty() && usual != "false") argument.help += fmt::format(" Default: {}.", usual);
-    if (const auto scope = describe_scope(option); !scope.empty()) argument.help += " " + scope;
+    if (!option.scope.empty()) argument.help += " " + option.scope;
   }
 }
 

@@ -4,8 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "wordkiln/options/config.h"
+#include "wordkiln/options.h"
 
 namespace wordkiln::app {
 
@@ -50,7 +49,10 @@ class Arguments {
 
   void quiet(bool& value);
   // --threads; 0 stands for every CPU.
-  void threads(size_t& value);
+  void threads();
+  size_t thread_count() const { return threads_; }
+  // The positional MODEL, in any format.
+  void model(std::string& path);
   // --encoding, --text-field and the other options for reading records.
   void reading(InputOptions& options);
   // A flag for every option of the option list.
@@ -63,6 +65,7 @@ class Arguments {
 
  private:
   std::vector<Argument> list_;
+  size_t threads_ = 0;
   std::vector<std::string>* unparsed_ = nullptr;
 };
 

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "app/arguments.h"
-#include "wordkiln/base/progress.h"
 
 namespace wordkiln::app {
 
@@ -16,8 +15,11 @@ class Command {
 
   // Every command also gets --quiet and --help.
   virtual void declare(Arguments& arguments) = 0;
-  // Results go through `print`, all else through `progress`. To fail, throw.
-  virtual void run(Progress& progress) = 0;
+  // Results go through `print`, all else through the context. To fail, throw.
+  virtual void run(const Context& context) = 0;
+
+  // How messages from the library are to write an option.
+  virtual KeySpelling key_spelling() const { return key_as_flag; }
 };
 
 struct CommandEntry {

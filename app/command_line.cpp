@@ -9,9 +9,8 @@
 #include <CLI/Formatter.hpp>
 // clang-format on
 
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/options/values.h"
 
 namespace wordkiln::app {
 namespace {
@@ -101,11 +100,7 @@ void assign(const Argument& argument, const CLI::Option& option) {
   if (values.empty()) return;
   // A repeated flag overrides itself, so that a script can append to a command line.
   if (argument.takes == Takes::one || argument.takes == Takes::nothing) values = {values.back()};
-  try {
-    argument.assign(values);
-  } catch (const UsageError& error) {
-    throw UsageError("{}: {}", option.get_name(), error.marked());
-  }
+  parsing(option.get_name(), [&] { argument.assign(values); });
 }
 
 }  // namespace

@@ -3,13 +3,10 @@
 
 #include "app/command.h"
 #include "app/command_line.h"
+#include "app/errors.h"
 #include "app/output.h"
 #include "app/signals.h"
 #include "app/terminal.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/kernels/vector_ops.h"
-#include "wordkiln/options/values.h"
-#include "wordkiln/train/cluster.h"
 
 namespace wordkiln::app {
 namespace {
@@ -26,7 +23,7 @@ void print_overview() {
 }
 
 void print_version() {
-  print(fmt::format("wordkiln " WORDKILN_VERSION "\ninstruction set: {}\n", current_isa()));
+  print(fmt::format("wordkiln {}\ninstruction set: {}\n", version(), instruction_set()));
 }
 
 const CommandEntry& find_command(std::string_view name) {
@@ -40,7 +37,7 @@ const CommandEntry& find_command(std::string_view name) {
 }
 
 void parse_and_run(const CommandEntry& entry, const std::vector<std::string>& words,
-                   Terminal& terminal) {
+                   Terminal& terminal, const Cluster& cluster = {}) {
   const auto command = entry.make();
   Arguments arguments;
   bool quiet = false;
@@ -48,16 +45,17 @@ void parse_and_run(const CommandEntry& entry, const std::vector<std::string>& wo
   arguments.quiet(quiet);
   if (!parse_command_line(entry, arguments, words)) return;
   if (quiet) terminal.set_quiet();
-  vector_ops<float>();  // refuses a wrong WORDKILN_ISA before any work is done
-  command->run(terminal);
+  terminal.set_spelling(command->key_spelling());
+  instruction_set();  // refuses a wrong WORDKILN_ISA before any work is done
+  command->run({.progress = &terminal, .threads = arguments.thread_count(), .cluster = cluster});
 }
 
 void run_command(const CommandEntry& entry, const std::vector<std::string>& words,
                  Terminal& terminal) {
   if (entry.name != "train") return parse_and_run(entry, words, terminal);
-  cluster().run_together([&] {
-    if (cluster().rank() > 0) terminal.set_silent();
-    parse_and_run(entry, words, terminal);
+  Cluster::run_together([&](const Cluster& cluster) {
+    if (cluster.rank() > 0) terminal.set_silent();
+    parse_and_run(entry, words, terminal, cluster);
   });
 }
 
@@ -92,14 +90,13 @@ int main(int argc, char** argv) {
     app::run(argv[0], {argv + 1, argv + argc}, terminal);
     app::flush_output();
     return 0;
-  } catch (const Interrupted& stop) {
-    terminal.warn(stop.marked());
-    return std::max(app::deferred_exit_status(), app::kFailure);
-  } catch (const UsageError& error) {
+  } catch (const Exception& error) {
+    if (error.kind() == ErrorKind::interrupted) {
+      terminal.warn(error.marked());
+      return std::max(app::deferred_exit_status(), app::kFailure);
+    }
     terminal.error(error.marked());
-    return app::kWrongUsage;
-  } catch (const Error& error) {
-    terminal.error(error.marked());
+    if (error.kind() == ErrorKind::usage) return app::kWrongUsage;
   } catch (const std::bad_alloc&) {
     terminal.error("out of memory; use fewer threads, a smaller model or a larger memory limit");
   } catch (const std::exception& error) {

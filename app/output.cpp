@@ -2,15 +2,17 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
-
-#include "wordkiln/base/error.h"
+#include <system_error>
+#include "app/errors.h"
 
 namespace wordkiln::app {
 namespace {
 
 void check_write(bool succeeded) {
-  if (!succeeded) throw Error("cannot write to standard output: {}", system_message());
+  if (!succeeded)
+    throw Error("cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include "wordkiln/output.h"
 
 // Standard output. It is buffered, and flushed when the command ends. A failed write throws Error.
 namespace wordkiln::app {

@@ -1,10 +1,8 @@
 #include "app/prediction_writer.h"
 
 #include <charconv>
-
-#include "wordkiln/base/error.h"
-#include "wordkiln/base/json.h"
-#include "wordkiln/io/escape.h"
+#include "app/errors.h"
+#include "wordkiln/output.h"
 
 namespace wordkiln::app {
 namespace {

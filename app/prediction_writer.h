@@ -3,9 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-#include "wordkiln/io/record.h"
-#include "wordkiln/model/predictor.h"
+#include "wordkiln/predict.h"
 
 namespace wordkiln::app {
 

@@ -1,10 +1,8 @@
 #include "app/scoring_arguments.h"
 
-#include "wordkiln/options/values.h"
-
 namespace wordkiln::app {
 
-void declare_scoring(Arguments& arguments, EvalOptions& options) {
+void declare_scoring(Arguments& arguments, EvalOptions& options, InputOptions& reading) {
   arguments.choice("--task", options.task, eval_task_names(),
                    "What the files hold, if that is not to be told from them.");
   arguments.count("--restrict-vocab", options.restrict_vocab, 1, UINT32_MAX,
@@ -13,8 +11,8 @@ void declare_scoring(Arguments& arguments, EvalOptions& options) {
                  [&](const auto& texts) { options.k = parse_count(texts.back(), 1, UINT32_MAX); }});
   arguments.add(share_flag("--threshold", options.threshold,
                            "Classifiers: the probability that a predicted label must reach."));
-  arguments.threads(options.threads);
-  arguments.reading(options.reading);
+  arguments.threads();
+  arguments.reading(reading);
 }
 
 Argument share_flag(std::string name, std::optional<double>& value, std::string help) {

@@ -4,14 +4,9 @@
 #include <array>
 #include <charconv>
 
-#include "app/model_arguments.h"
+#include "app/errors.h"
 #include "app/output.h"
 #include "app/table.h"
-#include "wordkiln/base/json.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/escape.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/io/record_reader.h"
 
 namespace wordkiln::app {
 namespace {
@@ -52,101 +47,90 @@ void SearchCommand::declare_search(Arguments& arguments) {
   arguments.count("-k", k_, 1, UINT32_MAX, "How many words to give. Default: 10.");
   arguments.text("--among", "FILE", among_, "Answer only with the words that this file lists.");
   arguments.flag("--json", json_, "Print one JSON object for each query.");
-  arguments.threads(threads_);
+  arguments.threads();
   arguments.reading(reading_);
 }
 
-void SearchCommand::open(Progress& progress) {
-  model_ = load_model(model_path_);
-  vectors_.emplace(vectors_of(model_, model_path_));
-  if (among_.empty()) {
-    search_.emplace(*vectors_, vectors_->size(), threads_);
-  } else {
-    search_.emplace(*vectors_, read_candidates(progress), threads_);
-  }
+void SearchCommand::open(const Context& context) {
+  vectors_.emplace(TrainedModel(model_path_));
+  search_.emplace(*vectors_, among_.empty() ? std::vector<uint32_t>() : read_candidates(context),
+                  context);
 }
 
-std::vector<uint32_t> SearchCommand::read_candidates(Progress& progress) const {
-  RecordStream records({&among_, 1}, reading_, Reading::queries, progress);
+std::vector<uint32_t> SearchCommand::read_candidates(const Context& context) const {
+  const Source source = from_files({among_}, reading_);
+  const auto records = source->open(Reading::queries, context);
   std::vector<uint32_t> ids;
-  for (Record record; records.next(record);) {
+  for (Record record; records->next(record);) {
     for (const std::string& word : words_in(record)) ids.push_back(vectors_->find(word));
   }
   const size_t unknown = std::erase(ids, Vocabulary::kAbsent);
-  if (ids.empty()) throw Error("{}: none of its words is in the model", records.name());
+  if (ids.empty()) throw Error("{}: none of its words is in the model", source->name());
   if (unknown > 0) {
-    progress.warn(fmt::format("{}: {} of its {} words are not in the model", records.name(),
-                              unknown, unknown + ids.size()));
+    context.warn(fmt::format("{}: {} of its {} words are not in the model", source->name(), unknown,
+                             unknown + ids.size()));
   }
   return ids;
 }
 
 void SearchCommand::require_known(std::span<const std::string> words) const {
-  for (const std::string& word : words) required_vector(*vectors_, word, model_path_);
+  for (const std::string& word : words) vectors_->at(word);
 }
 
-void SearchCommand::answer_arguments(std::span<const Question> questions, Progress& progress) {
-  for (const Question& question : questions) {
+void SearchCommand::answer_arguments(std::span<const Search> questions, const Context& context) {
+  for (const Search& question : questions) {
     require_known(question.plus);
     require_known(question.minus);
   }
   shows_titles_ = questions.size() > 1;
-  answer(questions, progress);
+  answer(questions, context);
 }
 
-void SearchCommand::answer_input(const Parser& parse, Progress& progress) {
-  const std::string input(kStandardStream);
-  RecordStream records({&input, 1}, reading_, Reading::queries, progress);
-  std::vector<Question> questions;
-  for (Record record; records.next(record);) {
+void SearchCommand::answer_input(const Parser& parse, const Context& context) {
+  const Source source = from_files({"-"}, reading_);
+  const auto records = source->open(Reading::queries, context);
+  std::vector<Search> questions;
+  for (Record record; records->next(record);) {
     parse(record, questions);
-    if (questions.size() < search_->batch_size(k_) && !records.idle()) continue;
-    answer(questions, progress);
+    if (questions.size() < search_->batch_size(k_) && !records->idle()) continue;
+    answer(questions, context);
     questions.clear();
     flush_output();
   }
-  answer(questions, progress);
+  answer(questions, context);
 }
 
-void SearchCommand::answer_all_words() {
-  search_->nearest_to_all(k_, [&](uint32_t word, const Neighbors& neighbors) {
-    print_answer(vectors_->words()[word], neighbors);
-  });
+void SearchCommand::answer_all_words(const Context& context) {
+  search_->for_each_word(
+      k_,
+      [&](uint32_t word, const Neighbors& neighbors) {
+        print_answer(vectors_->words()[word], neighbors);
+      },
+      context);
 }
 
-// As in gensim, each word counts at unit length, and none of them is an answer.
-bool SearchCommand::add_query(const Question& question, Queries& queries,
-                              Progress& progress) const {
-  std::vector<float> direction(vectors_->dim());
+// Empty if it has an unknown word.
+Query SearchCommand::query_of(const Search& question, const Context& context) const {
+  Query query;
+  for (const std::string& word : question.plus) query.push_back({word, 1});
+  for (const std::string& word : question.minus) query.push_back({word, -1});
   std::vector<float> vector(vectors_->dim());
-  std::vector<uint32_t> given;
-  for (const auto& [words, sign] : {std::pair(&question.plus, 1), std::pair(&question.minus, -1)}) {
-    for (const std::string& word : *words) {
-      if (!vectors_->lookup(word, vector)) {
-        progress.warn(fmt::format("{} is not in the model's vocabulary", quote(word)));
-        return false;
-      }
-      normalize(vector);
-      for (size_t i = 0; i < vector.size(); ++i) direction[i] += sign * vector[i];
-      given.push_back(vectors_->find(word));
-    }
+  for (const auto& [word, weight] : query) {
+    if (vectors_->lookup(word, vector)) continue;
+    context.warn(fmt::format("{} is not in the model's vocabulary", quote(word)));
+    return {};
   }
-  if (!given.empty()) queries.add(direction, given);
-  return !given.empty();
+  return query;
 }
 
-void SearchCommand::answer(std::span<const Question> questions, Progress& progress) {
+void SearchCommand::answer(std::span<const Search> questions, const Context& context) {
   while (!questions.empty()) {
     const auto batch = questions.first(std::min(questions.size(), search_->batch_size(k_)));
     questions = questions.subspan(batch.size());
-    Queries queries(vectors_->dim());
-    std::vector<bool> asked;
-    for (const Question& question : batch) asked.push_back(add_query(question, queries, progress));
-    const std::vector<Neighbors> answers = search_->nearest(queries, k_);
-    auto next = answers.begin();
-    for (size_t i = 0; i < batch.size(); ++i) {
-      print_answer(batch[i].title, asked[i] ? *next++ : Neighbors());
-    }
+    std::vector<Query> queries;
+    for (const Search& question : batch) queries.push_back(query_of(question, context));
+    const std::vector<Neighbors> answers = search_->find(queries, k_, context);
+    for (size_t i = 0; i < batch.size(); ++i) print_answer(batch[i].title, answers[i]);
   }
 }
 

@@ -7,13 +7,12 @@
 #include <vector>
 
 #include "app/command.h"
-#include "wordkiln/io/record.h"
-#include "wordkiln/model/neighbors.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::app {
 
 // Asks for the words nearest to the unit vectors of `plus` less those of `minus`.
-struct Question {
+struct Search {
   std::string title;
   std::vector<std::string> plus;
   std::vector<std::string> minus;
@@ -23,37 +22,35 @@ struct Question {
 class SearchCommand : public Command {
  protected:
   void declare_search(Arguments& arguments);
-  void open(Progress& progress);
+  void open(const Context& context);
 
   // Questions from the command line, where an unknown word is an error.
-  void answer_arguments(std::span<const Question> questions, Progress& progress);
+  void answer_arguments(std::span<const Search> questions, const Context& context);
   // Questions from standard input, where it draws a warning. Answers come whenever it goes idle.
-  using Parser = std::function<void(const Record&, std::vector<Question>&)>;
-  void answer_input(const Parser& parse, Progress& progress);
-  void answer_all_words();
+  using Parser = std::function<void(const Record&, std::vector<Search>&)>;
+  void answer_input(const Parser& parse, const Context& context);
+  void answer_all_words(const Context& context);
 
   std::vector<std::string> words_in(const Record& record) const {
-    return vectors_->query_words(record);
+    return vectors_->words_in(record);
   }
 
   std::string model_path_;
 
  private:
   void require_known(std::span<const std::string> words) const;
-  std::vector<uint32_t> read_candidates(Progress& progress) const;
-  bool add_query(const Question& question, Queries& queries, Progress& progress) const;
-  void answer(std::span<const Question> questions, Progress& progress);
+  std::vector<uint32_t> read_candidates(const Context& context) const;
+  Query query_of(const Search& question, const Context& context) const;
+  void answer(std::span<const Search> questions, const Context& context);
   void print_answer(std::string_view title, const Neighbors& neighbors) const;
 
   size_t k_ = 10;
   std::string among_;
   bool json_ = false;
-  size_t threads_ = 0;
   InputOptions reading_;
 
-  Model model_;
-  std::optional<WordVectors> vectors_;
-  std::optional<NeighborSearch> search_;
+  std::optional<Vectors> vectors_;
+  std::optional<NearestWords> search_;
   bool shows_titles_ = true;
 };
 

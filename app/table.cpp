@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/base/strings.h"
 
 namespace wordkiln::app {
 namespace {
 
 size_t width_of(const std::string& cell) {
-  return cell.size() - std::count_if(cell.begin(), cell.end(), is_utf8_continuation);
+  return cell.size() -
+         std::count_if(cell.begin(), cell.end(), [](char byte) { return (byte & 0xC0) == 0x80; });
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "app/errors.h"
 #include "app/signals.h"
-#include "wordkiln/base/error.h"
 
 namespace wordkiln::app {
 namespace {
@@ -55,10 +55,14 @@ void Terminal::update(const Status& status) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (quiet_ || !lock) return;
   const auto now = Clock::now();
-  // Counts that go on rising from one stage to the next, as over epochs, keep their origin.
-  const bool starts_anew = status.stage != stage_ && (stage_.empty() || status.done <= last_done_);
+  // Counts that go on rising from one stage to the next, as over epochs, keep their origin. A stage
+  // may be well under way by its first update.
+  const double fraction = status.fraction.value_or(1);
+  const bool goes_on = !stage_.empty() && status.done > last_done_ && fraction >= last_fraction_;
+  const bool starts_anew = status.stage != stage_ && !goes_on;
   stage_ = status.stage;
   last_done_ = status.done;
+  last_fraction_ = fraction;
   if (starts_anew) {
     start_time_ = now;
     start_done_ = status.done;
@@ -120,7 +124,7 @@ void Terminal::write_line(std::string_view label, std::string_view colour,
     line = coloured_ ? fmt::format("wordkiln: {}{}\033[0m", colour, label)
                      : fmt::format("wordkiln: {}", label);
   }
-  line += printable(spell_keys(message, key_as_flag)) + "\n";
+  line += printable(spell_keys(message, spelling_)) + "\n";
   const std::lock_guard lock(mutex_);
   erase_bar();
   write_error(line);

@@ -3,8 +3,7 @@
 #include <chrono>
 #include <mutex>
 #include <string>
-
-#include "wordkiln/base/progress.h"
+#include "wordkiln/output.h"
 
 namespace wordkiln::app {
 
@@ -19,12 +18,15 @@ class Terminal final : public Progress {
   // Drops warnings too, for a rank that would only repeat those of rank 0.
   void set_silent() { quiet_ = silent_ = true; }
 
+  void set_spelling(KeySpelling spelling) { spelling_ = std::move(spelling); }
+
   void update(const Status& status) override;
   void note(std::string_view message) override;
   void warn(std::string_view message) override;
   void error(std::string_view message);
   void protect_work() override;
   bool stop_requested() const override;
+  std::string spell_key(std::string_view key) const override { return spelling_(key); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -35,6 +37,7 @@ class Terminal final : public Progress {
 
   const bool interactive_;
   const bool coloured_;
+  KeySpelling spelling_ = key_as_flag;
   bool quiet_ = false;
   bool silent_ = false;
 
@@ -43,6 +46,7 @@ class Terminal final : public Progress {
   Clock::time_point last_shown_ = Clock::now();
   std::string stage_;
   uint64_t last_done_ = 0;
+  double last_fraction_ = 0;
   // The update from which the rate and the time left are measured.
   Clock::time_point start_time_;
   uint64_t start_done_ = 0;

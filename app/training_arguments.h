@@ -13,8 +13,8 @@ struct TrainingArguments {
 
   void declare(Arguments& arguments);
   // The defaults, then the config, then the flags.
-  Options resolve() const;
-  // Throws now if an input is missing or the output cannot be written, rather than after training.
+  Options resolve(const Context& context) const;
+  // Throws unless there is an input, and an output that is not the config.
   void check_files(const Options& options) const;
 };
 

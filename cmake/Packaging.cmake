@@ -39,8 +39,15 @@ install(TARGETS wordkiln_kernels EXPORT kernels INCLUDES DESTINATION ${CMAKE_INS
 install(EXPORT kernels NAMESPACE wordkiln:: DESTINATION ${package_dir})
 file(GLOB kernel_headers RELATIVE ${PROJECT_SOURCE_DIR}/lib/wordkiln CONFIGURE_DEPENDS
   lib/wordkiln/kernels/*.h)
-foreach(header ${kernel_headers} optim/schedule.h optim/sparse_sgd.h
-               base/error.h base/exception.h base/export.h base/matrix.h base/memory.h base/progress.h)
+list(APPEND kernel_headers base/error.h optim/schedule.h optim/sparse_sgd.h)
+# The types of the public API, each from the layer that defines it.
+set(api_types
+  base/cluster.h base/context.h base/exception.h base/export.h base/input_options.h base/json.h
+  base/matrix.h base/memory.h base/progress.h data/record_worker.h data/source.h eval/evaluation.h
+  fasttext/header.h filter/settings.h io/escape.h io/record.h model/history.h model/predictor.h
+  options/choices.h options/options.h options/settings.h options/values.h text/tokenizer.h
+  text/vocabulary.h tune/settings.h vectors/types.h)
+foreach(header ${kernel_headers} ${api_types})
   get_filename_component(layer ${header} DIRECTORY)
   install(FILES lib/wordkiln/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wordkiln/${layer})
 endforeach()

@@ -11,20 +11,26 @@ target_link_libraries(wordkiln_kernel_objects
   PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::libutf8proc ${CMAKE_DL_LIBS})
 compile_faster(wordkiln_kernel_objects)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS wordkiln/*.cpp api/*.cpp)
 list(REMOVE_ITEM sources ${kernel_sources})
 include(wordkiln/report/page_template.cmake)
 make_page_template()
-add_library(wordkiln STATIC ${sources} ${page_template})
-# The installed shared library is made of the same objects.
-set_target_properties(wordkiln PROPERTIES
+add_library(wordkiln_objects OBJECT ${sources} ${page_template})
+set_target_properties(wordkiln_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_compile_definitions(wordkiln PUBLIC WORDKILN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(wordkiln
+target_compile_options(wordkiln_objects PRIVATE -fno-semantic-interposition)
+target_include_directories(wordkiln_objects PUBLIC api)
+target_compile_definitions(wordkiln_objects PRIVATE WORDKILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wordkiln_objects
   PUBLIC wordkiln_kernel_objects
   PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
           ZLIB::ZLIB PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::libzstd)
-compile_faster(wordkiln)
+compile_faster(wordkiln_objects)
+
+# For the program and the tests, which then start without looking for a library.
+add_library(wordkiln STATIC)
+target_link_libraries(wordkiln PUBLIC wordkiln_objects wordkiln_kernel_objects)
+
 # The loops that make and weigh each block are worth vectorising; elsewhere that only adds code.
 file(GLOB block_sources CONFIGURE_DEPENDS
   wordkiln/encoders/*.cpp wordkiln/losses/*.cpp wordkiln/optim/*.cpp)
@@ -48,16 +54,17 @@ if(MPI_C_FOUND)
   target_link_libraries(wordkiln_mpi PRIVATE MPI::MPI_C)
 endif()
 
-# What C++ users link: one header, and no dependency that they must find themselves.
-add_library(wordkiln_shared SHARED api/wordkiln.cpp)
-target_include_directories(wordkiln_shared PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
+# What other programs link, with no dependency that they must find themselves.
+add_library(wordkiln_shared SHARED)
+target_include_directories(wordkiln_shared PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
 target_compile_features(wordkiln_shared PUBLIC cxx_std_17)
-target_link_libraries(wordkiln_shared PRIVATE wordkiln)
-target_link_options(wordkiln_shared PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(wordkiln_shared PRIVATE wordkiln_objects wordkiln_kernel_objects)
+target_link_options(wordkiln_shared PRIVATE
+  LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(wordkiln_shared PROPERTIES
-  OUTPUT_NAME wordkiln EXPORT_NAME wordkiln
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  OUTPUT_NAME wordkiln EXPORT_NAME wordkiln INSTALL_RPATH $ORIGIN/wordkiln  # for the MPI module
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # For those who build a model of their own. cmake/Packaging.cmake lists its headers.
 add_library(wordkiln_kernels SHARED)

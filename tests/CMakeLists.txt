@@ -9,6 +9,12 @@ compile_faster(wordkiln_tests <doctest/doctest.h>)
 set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_test(NAME library COMMAND wordkiln_tests)
 
+# This links only if the program calls nothing but what the shared library exports.
+add_executable(wordkiln_on_shared_library $<TARGET_OBJECTS:wordkiln_app>)
+target_link_libraries(wordkiln_on_shared_library PRIVATE wordkiln_shared fmt::fmt)
+set_target_properties(wordkiln_on_shared_library PROPERTIES LINKER_LANGUAGE CXX)
+add_dependencies(wordkiln_on_shared_library wordkiln_app)
+
 # Every build compiles the fuzz targets, so that they cannot rot; scripts/fuzz links and runs them.
 add_library(wordkiln_fuzz_targets OBJECT fuzz/targets.cpp)
 target_link_libraries(wordkiln_fuzz_targets PUBLIC wordkiln)

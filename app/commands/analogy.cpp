@@ -1,44 +1,43 @@
-#include "app/model_arguments.h"
+#include "app/errors.h"
 #include "app/search_command.h"
-#include "wordkiln/base/error.h"
 
 namespace wordkiln::app {
 namespace {
 
 constexpr size_t kGivenWords = 3;
 
-Question analogy_of(const std::vector<std::string>& words) {
+Search analogy_of(const std::vector<std::string>& words) {
   return {fmt::format("{} {} {}", words[0], words[1], words[2]), {words[1], words[2]}, {words[0]}};
 }
 
 class Analogy final : public SearchCommand {
  public:
   void declare(Arguments& arguments) override {
-    declare_model(arguments, model_path_);
+    arguments.model(model_path_);
     arguments.positionals("WORD", words_,
                           "Three words: A is to B as C is to the answer. Default: three on each "
                           "line of standard input.");
     declare_search(arguments);
   }
 
-  void run(Progress& progress) override {
+  void run(const Context& context) override {
     if (!words_.empty() && words_.size() != kGivenWords) {
       throw UsageError("analogy takes three words, such as `man king woman`, not {}",
                        words_.size());
     }
-    open(progress);
-    if (!words_.empty()) return answer_arguments(std::vector{analogy_of(words_)}, progress);
-    const auto parse = [&](const Record& record, std::vector<Question>& questions) {
+    open(context);
+    if (!words_.empty()) return answer_arguments(std::vector{analogy_of(words_)}, context);
+    const auto parse = [&](const Record& record, std::vector<Search>& questions) {
       const std::vector<std::string> words = words_in(record);
       if (words.size() == kGivenWords) {
         questions.push_back(analogy_of(words));
       } else if (!words.empty()) {
-        progress.warn(fmt::format("standard input:{}: expected three words, found {}", record.line,
-                                  words.size()));
+        context.warn(fmt::format("standard input:{}: expected three words, found {}", record.line,
+                                 words.size()));
         questions.push_back({record.text});
       }
     };
-    answer_input(parse, progress);
+    answer_input(parse, context);
   }
 
  private:

@@ -1,16 +1,10 @@
 #include <cmath>
 
 #include "app/command.h"
-#include "app/model_arguments.h"
+#include "app/errors.h"
 #include "app/output.h"
 #include "app/scoring_arguments.h"
 #include "app/table.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/base/json.h"
-#include "wordkiln/eval/evaluation.h"
-#include "wordkiln/eval/evaluation_json.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/paths.h"
 
 namespace wordkiln::app {
 namespace {
@@ -27,7 +21,7 @@ struct CellText {
 };
 
 void print_tables(const Evaluation& evaluation) {
-  print(fmt::format("{}: {}\n", input_name(evaluation.file), evaluation.task));
+  print(fmt::format("{}: {}\n", display_name(evaluation.file), evaluation.task));
   std::vector<TableRow> rows;
   for (const auto& [name, value] : evaluation.metrics) {
     rows.push_back({name, std::visit(CellText(), value)});
@@ -44,11 +38,7 @@ void print_tables(const Evaluation& evaluation) {
   }
 }
 
-void print_record_json(std::span<const Metric> metrics) {
-  JsonWriter json;
-  write_metrics(json.begin_object(), metrics);
-  print(json.end_object().text() + '\n');
-}
+void print_record_json(std::span<const Metric> metrics) { print(to_json(metrics) + '\n'); }
 
 void print_record_tsv(std::span<const Metric> metrics) {
   std::string line;
@@ -62,7 +52,7 @@ void print_record_tsv(std::span<const Metric> metrics) {
 class Eval final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    declare_model(arguments, model_path_);
+    arguments.model(model_path_);
     arguments.positionals("FILE", files_, "Files to score it on, each on its own.").required = true;
     arguments.flag("--json", json_, "Print one JSON object for each file.");
     arguments.add(share_flag("--at-precision", options_.at_precision,
@@ -70,16 +60,16 @@ class Eval final : public Command {
     arguments.flag("--per-label", options_.per_label, "Classifiers: add figures for each label.");
     arguments.flag("--per-record", per_record_,
                    "Next-word models: print a line for each record, in place of the totals.");
-    declare_scoring(arguments, options_);
+    declare_scoring(arguments, options_, reading_);
   }
 
-  void run(Progress& progress) override {
-    const std::vector<std::string> files = expand_inputs(files_);
-    const Model model = load_model(model_path_);
-    check_flags(model.options.model);
+  void run(const Context& context) override {
+    const std::vector<Source> files = source_for_each_file(files_, reading_);
+    const TrainedModel model(model_path_);
+    options_.with_ids = !reading_.id_field.empty();
     if (per_record_) options_.per_record = json_ ? print_record_json : print_record_tsv;
-    for (const std::string& file : files) {
-      const Evaluation evaluation = evaluate(model, file, options_, progress);
+    for (const Source& file : files) {
+      const Evaluation evaluation = evaluate(model, file, options_, context);
       if (per_record_) continue;
       if (json_) {
         print(to_json(evaluation) + '\n');
@@ -92,24 +82,10 @@ class Eval final : public Command {
   }
 
  private:
-  void check_flags(ModelKind kind) {
-    if (kind != ModelKind::classifier &&
-        (options_.threshold || options_.at_precision || options_.per_label)) {
-      throw UsageError(
-          "--threshold, --at-precision and --per-label are for classifiers, and {} is "
-          "not one",
-          input_name(model_path_));
-    }
-    if (!per_record_) return;
-    if (options_.task.empty()) options_.task = "lm";
-    if (kind != ModelKind::lm || options_.task != "lm") {
-      throw UsageError("--per-record is for the perplexity of a next-word model");
-    }
-  }
-
   std::string model_path_;
   std::vector<std::string> files_;
   EvalOptions options_;
+  InputOptions reading_;
   bool json_ = false;
   bool per_record_ = false;
 };

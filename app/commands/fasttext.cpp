@@ -1,20 +1,16 @@
 #include "app/drop_in/fasttext.h"
 
 #include "app/command.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/options/values.h"
 
 namespace wordkiln::app {
 namespace fasttext {
 
 size_t Call::k(size_t position, size_t fallback) const {
   if (position >= words.size()) return fallback;
-  try {
-    return words[position] == "-1" ? SIZE_MAX : parse_count(words[position], 1, INT32_MAX);
-  } catch (const UsageError& error) {
-    throw UsageError("K: {}", error.marked());
-  }
+  if (words[position] == "-1") return SIZE_MAX;
+  return parsing("K", [&] { return parse_count(words[position], 1, INT32_MAX); });
 }
 
 namespace {
@@ -86,7 +82,14 @@ class FastText final : public Command {
  public:
   void declare(Arguments& arguments) override { arguments.unparsed(words_); }
 
-  void run(Progress& progress) override {
+  KeySpelling key_spelling() const override {
+    return spelling_by(training_flags(), {{"buckets", "-bucket"},
+                                          {"loss", "-loss"},
+                                          {"label_prefix", "-label"},
+                                          {"time", "-autotune-duration"}});
+  }
+
+  void run(const Context& context) override {
     if (words_.empty()) {
       print_overview();
       flush_output();
@@ -99,7 +102,7 @@ class FastText final : public Command {
     if (arguments.size() < command.fewest || arguments.size() > command.most) {
       throw UsageError("usage: {}; -h says more", usage_of(command));
     }
-    command.run({command.name, arguments, progress});
+    command.run({command.name, arguments, context});
   }
 
  private:

@@ -1,9 +1,7 @@
 #include "app/command.h"
 #include "app/command_line.h"
-#include "app/option_help.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/options/values.h"
 
 namespace wordkiln::app {
 namespace {
@@ -58,17 +56,17 @@ std::string replaced(std::string_view text, char from, std::string_view to) {
 void print_options_page() {
   print(kOptionsIntroduction);
   std::string_view section;
-  for (const Option& option : option_list()) {
-    if (title_of(option.group) != section) {
-      section = title_of(option.group);
+  for (const OptionInfo& option : describe_options()) {
+    if (option.section != section) {
+      section = option.section;
       print(fmt::format("\n## {}\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n",
                         section));
     }
-    const OptionField& field = option.field;
-    std::string values = field.accepts.empty() ? field.placeholder : field.accepts;
-    if (field.shape == OptionField::Shape::list) values += ", or a list";
-    const std::string scope = describe_scope(option);
-    print(fmt::format("| `{}` | {} | {} | {}{}{} |\n", option.key, values, describe_default(option),
+
+    std::string values = option.accepts.empty() ? option.placeholder : option.accepts;
+    if (option.shape == OptionInfo::Shape::list) values += ", or a list";
+    const std::string& scope = option.scope;
+    print(fmt::format("| `{}` | {} | {} | {}{}{} |\n", option.key, values, option.usual,
                       option.help, scope.empty() ? "" : " ", scope));
   }
 }
@@ -79,7 +77,7 @@ std::string roff(std::string_view text) {
 }
 
 void print_man_page() {
-  print(".TH WORDKILN 1 \"\" \"wordkiln " WORDKILN_VERSION "\"\n.SH NAME\nwordkiln \\- " +
+  print(".TH WORDKILN 1 \"\" \"wordkiln " + std::string(version()) + "\"\n.SH NAME\nwordkiln \\- " +
         roff(WORDKILN_DESCRIPTION) + "\n.SH SYNOPSIS\n.B wordkiln\nCOMMAND [arguments]\n" +
         ".SH COMMANDS\n");
   for_each_command([](const CommandEntry& command, const Arguments& arguments) {
@@ -123,7 +121,7 @@ class Manual final : public Command {
     arguments.choice("FORM", form_, {"man", "bash", "options"}, "What to print.").required = true;
   }
 
-  void run(Progress& /*progress*/) override {
+  void run(const Context& /*context*/) override {
     if (form_ == "man") print_man_page();
     if (form_ == "bash") print_bash_completion();
     if (form_ == "options") print_options_page();

@@ -1,6 +1,5 @@
-#include "app/model_arguments.h"
+#include "app/errors.h"
 #include "app/search_command.h"
-#include "wordkiln/base/error.h"
 
 namespace wordkiln::app {
 namespace {
@@ -8,7 +7,7 @@ namespace {
 class NeighborsCommand final : public SearchCommand {
  public:
   void declare(Arguments& arguments) override {
-    declare_model(arguments, model_path_);
+    arguments.model(model_path_);
     arguments.positionals("WORD", words_, "Words to look up. Default: those on standard input.");
     arguments.flag("--all", all_, "Give the neighbours of every word of the model.");
     arguments.texts("--plus", "WORD", plus_, "Add this word to each query. May be repeated.");
@@ -16,25 +15,25 @@ class NeighborsCommand final : public SearchCommand {
     declare_search(arguments);
   }
 
-  void run(Progress& progress) override {
+  void run(const Context& context) override {
     const bool has_words = !words_.empty() || !plus_.empty() || !minus_.empty();
     if (all_ && has_words) throw UsageError("--all goes with no WORD, --plus or --minus");
-    open(progress);
-    if (all_) return answer_all_words();
+    open(context);
+    if (all_) return answer_all_words(context);
     if (!has_words) {
-      const auto parse = [&](const Record& record, std::vector<Question>& questions) {
+      const auto parse = [&](const Record& record, std::vector<Search>& questions) {
         for (const std::string& word : words_in(record)) questions.push_back({word, {word}});
       };
-      return answer_input(parse, progress);
+      return answer_input(parse, context);
     }
-    std::vector<Question> questions;
+    std::vector<Search> questions;
     for (const std::string& word : words_) questions.push_back(shifted({word}));
     if (words_.empty()) questions.push_back(shifted({}));
-    answer_arguments(questions, progress);
+    answer_arguments(questions, context);
   }
 
  private:
-  Question shifted(std::vector<std::string> words) const {
+  Search shifted(std::vector<std::string> words) const {
     words.insert(words.end(), plus_.begin(), plus_.end());
     std::string title;
     for (const std::string& word : words) title += (title.empty() ? "" : " + ") + word;

@@ -1,15 +1,10 @@
 #include <algorithm>
 
 #include "app/command.h"
+#include "app/errors.h"
 #include "app/output.h"
 #include "app/prediction_writer.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/io/record_pipeline.h"
-#include "wordkiln/io/record_reader.h"
-#include "wordkiln/model/fasttext_features.h"
-#include "wordkiln/options/values.h"
+#include "wordkiln/fasttext.h"
 
 namespace wordkiln::app {
 namespace {
@@ -20,12 +15,6 @@ constexpr size_t kExplainedFeatures = 5;
 constexpr size_t kBatchRecords = 256;
 constexpr size_t kBatchPredictions = 1 << 16;
 
-struct Question {
-  size_t k = 1;
-  float threshold = 0;
-  std::vector<uint32_t> labels;  // if any, these are scored instead of the best k
-};
-
 class Answerer final : public RecordWorker {
  public:
   Answerer(std::unique_ptr<Predictor> predictor, const Question& question,
@@ -35,7 +24,7 @@ class Answerer final : public RecordWorker {
   void process(std::span<const Record> batch) override {
     lines_.clear();
     for (const Record& record : batch) {
-      answer(record);
+      predictor_->answer(record, question_, predictions_);
       std::vector<FeatureWeight> features;
       if (writer_.with_features && !predictions_.empty()) {
         features = predictor_->explain(record, predictions_.front().id, kExplainedFeatures);
@@ -50,14 +39,6 @@ class Answerer final : public RecordWorker {
   }
 
  private:
-  void answer(const Record& record) {
-    if (question_.labels.empty()) {
-      return predictor_->predict(record, question_.k, question_.threshold, predictions_);
-    }
-    predictor_->score(record, question_.labels, predictions_);
-    std::erase_if(predictions_, [&](Prediction p) { return p.probability < question_.threshold; });
-  }
-
   std::unique_ptr<Predictor> predictor_;
   const Question& question_;
   const PredictionWriter& writer_;
@@ -79,51 +60,46 @@ class Predict final : public Command {
         "--format", format_,
         {std::begin(PredictionWriter::kFormatNames), std::end(PredictionWriter::kFormatNames)},
         "The form of the output. Default: tsv.");
-    arguments.threads(threads_);
+    arguments.threads();
     arguments.reading(reading_);
   }
 
-  void run(Progress& progress) override {
+  void run(const Context& context) override {
     const auto format = static_cast<Format>(parse_choice(format_, PredictionWriter::kFormatNames));
     if (format == Format::fasttext && (explain_ || !reading_.id_field.empty())) {
       throw UsageError("--format fasttext has no place for an id or --explain; use tsv or jsonl");
     }
     const size_t k = requested_k();
-    RecordStream records(files_, reading_, Reading::queries, progress);
-    const Model model = load_model(model_path_);
+    const Source records = from_files(files_, reading_);
+    const TrainedModel model(model_path_);
     const auto predictor = make_predictor(model);
     const Vocabulary& classes = predictor->classes();
 
     Question question{std::min(k, classes.size()), static_cast<float>(threshold_)};
-    for (const auto& label : labels_) question.labels.push_back(find_class(classes, label));
+    for (const auto& label : labels_) question.classes.push_back(find_class(classes, label));
     const size_t most = labels_.empty() ? question.k : labels_.size();
     const PredictionWriter writer{
         classes, format, most, !reading_.id_field.empty(), explain_, label_prefix(model)};
     print(writer.header());
     process_records(
-        RecordSource::of(records), threads_,
-        [&] { return std::make_unique<Answerer>(predictor->clone(), question, writer); },
+        records, Reading::queries,
+        [&] { return std::make_unique<Answerer>(predictor->clone(), question, writer); }, context,
         std::clamp<size_t>(kBatchPredictions / (most + 1), 1, kBatchRecords));
   }
 
  private:
   size_t requested_k() const {
     if (k_ == "all" || k_ == "-1") return SIZE_MAX;  // -1 is how fastText says it
-    try {
-      return parse_count(k_, 1, SIZE_MAX);
-    } catch (const UsageError& error) {
-      throw UsageError("-k: {}", error.marked());
-    }
+    return parsing("-k", [&] { return parse_count(k_, 1, SIZE_MAX); });
   }
 
   std::string model_path_;
-  std::vector<std::string> files_{std::string(kStandardStream)};
+  std::vector<std::string> files_{"-"};
   std::string k_ = "1";
   double threshold_ = 0;
   std::vector<std::string> labels_;
   bool explain_ = false;
   std::string format_ = "tsv";
-  size_t threads_ = 0;
   InputOptions reading_;
 };
 

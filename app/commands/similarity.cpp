@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "app/command.h"
-#include "app/model_arguments.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::app {
 namespace {
@@ -11,17 +11,14 @@ namespace {
 class Similarity final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    declare_model(arguments, model_path_);
+    arguments.model(model_path_);
     arguments.positional("A", first_, "A word.");
     arguments.positional("B", second_, "Another word.");
   }
 
-  void run(Progress& /*progress*/) override {
-    const Model model = load_model(model_path_);
-    const WordVectors vectors = vectors_of(model, model_path_);
-    const std::vector<float> first = required_vector(vectors, first_, model_path_);
-    const std::vector<float> second = required_vector(vectors, second_, model_path_);
-    print(fmt::format("{:.6f}\n", cosine(first, second)));
+  void run(const Context& /*context*/) override {
+    const Vectors vectors{TrainedModel(model_path_)};
+    print(fmt::format("{:.6f}\n", vectors.similarity(first_, second_)));
   }
 
  private:

@@ -1,11 +1,7 @@
 #include "app/command.h"
+#include "app/errors.h"
 #include "app/training_arguments.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/output_file.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/options/values.h"
-#include "wordkiln/tune/tuner.h"
+#include "wordkiln/train.h"
 
 namespace wordkiln::app {
 namespace {
@@ -25,25 +21,16 @@ class Tune final : public Command {
     training_.declare(arguments);
   }
 
-  void run(Progress& progress) override {
-    const Options options = training_.resolve();
+  void run(const Context& context) override {
+    const Options options = training_.resolve(context);
     if (k_ > 0) settings_.k = k_;
     training_.check_files(options);
-    if (options.output == kStandardStream) {
-      throw UsageError("tune writes a model and a config, so -o must name a file");
-    }
+    tune({}, options, settings_, context);
     const std::string config_path = options.output + ".yaml";
-    check_output(config_path, options.input);
-
-    const Model best = tune(options, settings_, progress);
-    save_model(best, options.output);
-    OutputFile config(config_path);
-    config.write(to_config(best.options));
-    config.commit();
-    if (progress.stop_requested()) {
+    if (context.stop_requested()) {
       throw Interrupted("stopped; the best so far is in {} and {}", options.output, config_path);
     }
-    progress.note(fmt::format("saved {} and {}", options.output, config_path));
+    context.note(fmt::format("saved {} and {}", options.output, config_path));
   }
 
  private:

@@ -4,14 +4,10 @@
 #include "app/command.h"
 #include "app/drop_in/dash_flags.h"
 #include "app/drop_in/number_text.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/io/parallel_writer.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/model/fasttext_features.h"
-#include "wordkiln/model/word_classes.h"
-#include "wordkiln/tasks/task.h"
-#include "wordkiln/text/corpus_reader.h"
+#include "wordkiln/train.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::app {
 namespace {
@@ -31,7 +27,7 @@ constexpr DashFlag kFlags[] = {
   {"-min-count", "N", "5", "Leave out rarer words.", "min_count"},
   {"-alpha", "X", "0.05", "The learning rate; 0.025 for skip-gram.", "lr"},
   {"-classes", "N", "0", "Write each word's class, of N found by k-means, not its vector."},
-  {"-debug", "N", "2", "0 is silent, and 1 shows no progress."},
+  {"-debug", "N", "2", "0 is silent, and 1 shows no context."},
   {"-binary", "0|1", "0", "1 writes the vectors as binary floats."},
   {"-save-vocab", "FILE", "", "Write each word and its count."},
   {"-read-vocab", "FILE", "", "Not supported."},
@@ -44,8 +40,8 @@ Options options_of(DashFlags& flags) {
         "-read-vocab is not supported; leave it out, and -train gives the counts at no cost");
   }
   Options options;
-  options.model = flags.count("-cbow", 0) > 0 ? ModelKind::cbow : ModelKind::skipgram;
-  if (options.model == ModelKind::skipgram) flags.set_fallback("-alpha", "0.025");
+  options.model = flags.count("-cbow", 0) > 0 ? "cbow" : "skipgram";
+  if (options.model == "skipgram") flags.set_fallback("-alpha", "0.025");
   flags.apply(options);
   options.input = {flags.required("-train")};
   options.reading = raw_text();
@@ -73,37 +69,41 @@ std::vector<uint32_t> file_order(const Vocabulary& words) {
   return ids;
 }
 
-void write_vocabulary(const Vocabulary& words, const std::string& path) {
-  OutputFile file(path);
-  for (const uint32_t id : file_order(words))
-    file.write(fmt::format("{} {}\n", words[id], words.counts()[id]));
-  file.commit();
+// A line for each word and its number.
+template <class Numbers>
+void write_numbers(const Vocabulary& words, const Numbers& numbers, const std::string& path) {
+  const std::vector<uint32_t> ids = file_order(words);
+  write_file(path, "", ids.size(),
+             [&](size_t index, std::string& out) {
+               out += fmt::format("{} {}\n", words[ids[index]], numbers[ids[index]]);
+             },
+             {.threads = 1});
 }
 
-void write_vectors(const WordVectors& vectors, bool binary, size_t threads, OutputFile& file) {
+void write_vocabulary(const Vocabulary& words, const std::string& path) {
+  write_numbers(words, words.counts(), path);
+}
+
+void write_vectors(const Vectors& vectors, bool binary, const std::string& path,
+                   const Context& context) {
   const std::vector<uint32_t> ids = file_order(vectors.words());
-  file.write(fmt::format("{} {}\n", vectors.size(), vectors.dim()));
-  write_each_in_parallel(file, ids.size(), threads, [&](size_t index, std::string& out) {
+  const auto append = [&](size_t index, std::string& out) {
     std::vector<float> vector(vectors.dim());
     vectors.copy_vector(ids[index], vector);
     out.append(vectors.words()[ids[index]]) += ' ';
     if (!binary) return append_vector_line(out, vector, kSixDecimals);
     out.append(reinterpret_cast<const char*>(vector.data()), vector.size() * sizeof(float)) += '\n';
-  });
-}
-
-void write_classes(const WordVectors& vectors, size_t count, size_t threads, OutputFile& file) {
-  const std::vector<uint32_t> classes = word_classes(vectors, count, threads);
-  for (const uint32_t id : file_order(vectors.words())) {
-    file.write(fmt::format("{} {}\n", vectors.words()[id], classes[id]));
-  }
+  };
+  write_file(path, fmt::format("{} {}\n", ids.size(), vectors.dim()), ids.size(), append, context);
 }
 
 class Word2vec final : public Command {
  public:
   void declare(Arguments& arguments) override { arguments.unparsed(words_); }
 
-  void run(Progress& terminal) override {
+  KeySpelling key_spelling() const override { return spelling_by(kFlags, {}); }
+
+  void run(const Context& terminal) override {
     if (words_.empty() || asks_for_help(words_)) {
       print("Takes word2vec's command line, and writes its files.\n\n");
       print("Usage: wordkiln word2vec -train FILE -output FILE [FLAG...]\n\nFlags:\n");
@@ -117,23 +117,17 @@ class Word2vec final : public Command {
     const std::string output =
         vocabulary.empty() ? flags.required("-output") : flags.text("-output");
     for (const std::string& path : {vocabulary, output}) {
-      if (!path.empty()) check_output(path, options.input);
+      if (!path.empty()) check_writable(path, options.input);
     }
 
-    Verbosity progress(terminal, flags.count("-debug", 0));
-    if (output.empty()) {
-      return write_vocabulary(
-          read_corpus(options, {.end_word = std::string(kEndOfLine)}, progress).words, vocabulary);
-    }
-    const Model model = train_model(options, progress);
-    if (!vocabulary.empty()) write_vocabulary(model.words, vocabulary);
-    OutputFile file(output);
-    if (classes > 0) {
-      write_classes(WordVectors(model), classes, options.threads, file);
-    } else {
-      write_vectors(WordVectors(model), binary, options.threads, file);
-    }
-    file.commit();
+    Verbosity verbosity(terminal, flags.count("-debug", 0));
+    const Context context = verbosity.context(options.threads);
+    if (output.empty()) return write_vocabulary(count_words({}, options, context), vocabulary);
+    const Vectors vectors(train({}, options, context));
+    if (!vocabulary.empty()) write_vocabulary(vectors.words(), vocabulary);
+    if (classes > 0)
+      return write_numbers(vectors.words(), vectors.classes(classes, context), output);
+    write_vectors(vectors, binary, output, context);
   }
 
  private:

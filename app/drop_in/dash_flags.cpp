@@ -2,12 +2,7 @@
 
 #include <algorithm>
 #include <vector>
-
-#include "wordkiln/base/error.h"
-#include "wordkiln/base/threads.h"
-#include "wordkiln/io/line_reader.h"
-#include "wordkiln/options/config.h"
-#include "wordkiln/options/values.h"
+#include "app/errors.h"
 
 namespace wordkiln::app {
 
@@ -42,11 +37,7 @@ std::string DashFlags::required(std::string_view name) const {
 }
 
 uint64_t DashFlags::count(std::string_view name, uint64_t min, uint64_t max) const {
-  try {
-    return parse_count(text(name), min, max);
-  } catch (const UsageError& error) {
-    throw UsageError("{}: {}", name, error.marked());
-  }
+  return parsing(name, [&] { return parse_count(text(name), min, max); });
 }
 
 void DashFlags::apply(Options& options) const {
@@ -66,17 +57,23 @@ std::string describe_flags(std::span<const DashFlag> flags) {
   return lines;
 }
 
+KeySpelling spelling_by(std::span<const DashFlag> flags,
+                        std::map<std::string_view, std::string_view> others) {
+  for (const DashFlag& flag : flags) others.emplace(flag.key, flag.name);
+  return [names = std::move(others)](std::string_view key) {
+    return names.contains(key) ? std::string(names.at(key)) : key_as_flag(key);
+  };
+}
+
 bool asks_for_help(std::span<const std::string> words) {
   return std::any_of(words.begin(), words.end(),
                      [](const std::string& word) { return word == "-h" || word == "--help"; });
 }
 
-InputOptions raw_text() {
-  return {.input_format = InputFormat::text, .encoding = std::string(kRawEncoding)};
-}
+InputOptions raw_text() { return {.input_format = InputFormat::text, .encoding = "bytes"}; }
 
 size_t useful_threads(size_t requested) {
-  return std::min(thread_count(requested), thread_count(0));
+  return std::min(Context{.threads = requested}.thread_count(), Context().thread_count());
 }
 
 }  // namespace wordkiln::app

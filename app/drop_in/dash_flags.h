@@ -5,9 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-#include "wordkiln/base/progress.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/options.h"
 
 // What the command lines of fastText and word2vec have in common.
 namespace wordkiln::app {
@@ -47,6 +45,13 @@ class DashFlags {
 
 // A line for each flag.
 std::string describe_flags(std::span<const DashFlag> flags);
+// Writes a key as the flag that stands for it. `others` are flags that do so only roughly.
+KeySpelling spelling_by(std::span<const DashFlag> flags,
+                        std::map<std::string_view, std::string_view> others);
+
+// The token that both programs read at the end of a line.
+inline constexpr std::string_view kEndOfLine = "</s>";
+
 bool asks_for_help(std::span<const std::string> words);
 
 // Both programs take lines of bytes, and split them only at ASCII spaces.
@@ -57,7 +62,10 @@ size_t useful_threads(size_t requested);
 // Passes on as much as -verbose or -debug asks for: at 0 only warnings, at 1 no progress bar.
 class Verbosity final : public Progress {
  public:
-  Verbosity(Progress& progress, uint64_t level) : progress_(progress), level_(level) {}
+  Verbosity(const Context& outer, uint64_t level) : progress_(outer.listener()), level_(level) {}
+
+  // A context that reports here.
+  Context context(size_t threads) { return {.progress = this, .threads = threads}; }
 
   void update(const Status& status) override {
     if (level_ > 1) progress_.update(status);
@@ -68,6 +76,7 @@ class Verbosity final : public Progress {
   void warn(std::string_view message) override { progress_.warn(message); }
   void protect_work() override { progress_.protect_work(); }
   bool stop_requested() const override { return progress_.stop_requested(); }
+  std::string spell_key(std::string_view key) const override { return progress_.spell_key(key); }
 
  private:
   Progress& progress_;

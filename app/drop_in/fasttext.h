@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "app/drop_in/dash_flags.h"
-#include "wordkiln/base/progress.h"
 
 // The commands of `wordkiln fasttext`.
 namespace wordkiln::app::fasttext {
@@ -13,7 +12,7 @@ namespace wordkiln::app::fasttext {
 struct Call {
   std::string_view command;
   std::span<const std::string> words;  // as many as the command takes
-  Progress& progress;
+  const Context& context;
 
   // The optional argument K. -1 stands for all.
   size_t k(size_t position, size_t fallback) const;

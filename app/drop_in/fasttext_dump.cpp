@@ -2,17 +2,15 @@
 
 #include "app/drop_in/fasttext.h"
 #include "app/drop_in/number_text.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/formats/fasttext_file.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/escape.h"
-#include "wordkiln/model/fasttext_features.h"
+#include "wordkiln/fasttext.h"
+#include "wordkiln/model.h"
 
 namespace wordkiln::app::fasttext {
 namespace {
 
-void dump_arguments(const Model& model) {
+void dump_arguments(const TrainedModel& model) {
   constexpr std::array kLosses = {"hs", "ns", "softmax", "one-vs-all"};
   constexpr std::array kKinds = {"cbow", "sg", "sup"};
   const FastTextHeader header = fasttext_header(model);
@@ -33,14 +31,13 @@ void dump_entries(const Vocabulary& names, std::string_view prefix, std::string_
   }
 }
 
-void dump_table(const WeightTable& table) {
+void dump_table(const Weights& table) {
   print(fmt::format("{} {}\n", table.rows(), table.cols()));
-  std::vector<float> row(table.cols());
+
   std::string line;
   for (size_t id = 0; id < table.rows(); ++id) {
-    table.copy_row(id, row.data());
     line.clear();
-    append_vector_line(line, row, kSixDigits);
+    append_vector_line(line, table.row(id), kSixDigits);
     print(line.erase(line.size() - 2, 1));  // here fastText has no last space
   }
 }
@@ -49,15 +46,15 @@ void dump_table(const WeightTable& table) {
 
 void dump(const Call& call) {
   const std::string& part = call.words[1];
-  if (part != "args" && part != "dict" && part != kInputTable && part != kOutputTable) {
+  if (part != "args" && part != "dict" && part != "input" && part != "output") {
     throw UsageError("dump: expected args, dict, input or output, but found {}", quote(part));
   }
-  const Model model = load_model(call.words[0]);
+  const TrainedModel model(call.words[0]);
   if (part == "args") return dump_arguments(model);
-  if (part != "dict") return dump_table(WeightTable(model, part));
-  print(fmt::format("{}\n", model.words.size() + model.labels.size()));
-  dump_entries(model.words, "", "word");
-  dump_entries(model.labels, label_prefix(model), "label");
+  if (part != "dict") return dump_table(Weights(model, part));
+  print(fmt::format("{}\n", model.words().size() + model.labels().size()));
+  dump_entries(model.words(), "", "word");
+  dump_entries(model.labels(), label_prefix(model), "label");
 }
 
 }  // namespace wordkiln::app::fasttext

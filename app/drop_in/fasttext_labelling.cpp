@@ -6,49 +6,32 @@
 #include "app/drop_in/fasttext.h"
 #include "app/drop_in/fasttext_lines.h"
 #include "app/drop_in/number_text.h"
+#include "app/errors.h"
 #include "app/output.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/escape.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/model/fasttext_predictor.h"
-#include "wordkiln/options/values.h"
+#include "wordkiln/fasttext.h"
 
 namespace wordkiln::app::fasttext {
 namespace {
 
-Model load_classifier(const std::string& path) {
-  Model model = load_model(path);
-  if (is_fasttext_classifier(model.options)) return model;
-  throw Error("{}: not a fastText classifier{}", input_name(path),
-              model.options.model == ModelKind::classifier ? "; use `wordkiln predict` or `eval`"
-                                                           : "; `supervised` trains one");
-}
-
 float threshold_of(const Call& call) {
-  try {
-    return call.words.size() > 3 ? static_cast<float>(parse_real(call.words[3], 0, 1)) : 0;
-  } catch (const UsageError& error) {
-    throw UsageError("THRESHOLD: {}", error.marked());
-  }
+  if (call.words.size() <= 3) return 0;
+  return static_cast<float>(parsing("THRESHOLD", [&] { return parse_real(call.words[3], 0, 1); }));
 }
 
 // MODEL FILE [K [THRESHOLD]]
 struct Job {
   explicit Job(const Call& call)
-      : k(call.k(2, 1)),
-        threshold(threshold_of(call)),
-        model(load_classifier(call.words[0])),
-        predictor(model) {
-    for (size_t id = 0; id < model.labels.size(); ++id) {
-      append_tsv(names.emplace_back(), fmt::format("{}{}", label_prefix(model), model.labels[id]));
+      : k(call.k(2, 1)), threshold(threshold_of(call)), model(call.words[0]), predictor(model) {
+    for (size_t id = 0; id < model.labels().size(); ++id) {
+      append_tsv(names.emplace_back(),
+                 fmt::format("{}{}", label_prefix(model), model.labels()[id]));
     }
   }
 
   size_t k;
   float threshold;
-  Model model;
-  FastTextPredictor predictor;
+  TrainedModel model;
+  FastTextClassifier predictor;
   std::vector<std::string> names;
 };
 
@@ -74,7 +57,7 @@ class Labeller final : public LineWorker {
   }
 
   const Job& job_;
-  FastTextPredictor predictor_;
+  FastTextClassifier predictor_;
   bool shows_probabilities_;
   std::vector<Prediction> best_;
 };
@@ -111,8 +94,7 @@ class Tester final : public LineWorker {
  private:
   void take(std::span<const std::string_view> tokens, bool ends_line) override {
     gold_.clear();
-    for (const std::string_view token : tokens)
-      gold_.push_back(predictor_.features().find_label(token));
+    for (const std::string_view token : tokens) gold_.push_back(predictor_.find_label(token));
     std::erase(gold_, Vocabulary::kAbsent);
     if (gold_.empty() || !predictor_.encode(tokens, ends_line)) return;
     predictor_.rank(job_.k, job_.threshold, best_);
@@ -128,7 +110,7 @@ class Tester final : public LineWorker {
   }
 
   const Job& job_;
-  FastTextPredictor predictor_;
+  FastTextClassifier predictor_;
   Tallies& tallies_;
   std::vector<uint32_t> gold_;
   std::vector<Prediction> best_;
@@ -148,14 +130,14 @@ void print_label(const Tally& tally, const std::string& name) {
 
 void predict(const Call& call) {
   const Job job(call);
-  process_lines(call.words[1], 0, call.progress,
+  process_lines(call.words[1], call.context,
                 [&] { return std::make_unique<Labeller>(job, call.command == "predict-prob"); });
 }
 
 void test(const Call& call) {
   const Job job(call);
   Tallies tallies{.labels = std::vector<Tally>(job.names.size())};
-  process_lines(call.words[1], 0, call.progress,
+  process_lines(call.words[1], call.context,
                 [&] { return std::make_unique<Tester>(job, tallies); });
 
   const bool per_label = call.command == "test-label";

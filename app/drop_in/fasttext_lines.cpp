@@ -4,8 +4,6 @@
 
 #include "app/drop_in/dash_flags.h"
 #include "app/output.h"
-#include "wordkiln/io/line_reader.h"
-#include "wordkiln/model/fasttext_features.h"
 
 namespace wordkiln::app::fasttext {
 
@@ -27,18 +25,6 @@ void LineWorker::deliver() {
   print(out_);
   flush_output();
   out_.clear();
-}
-
-void process_lines(const std::string& path, size_t threads, Progress& progress,
-                   const std::function<std::unique_ptr<RecordWorker>()>& make_worker) {
-  LineReader lines(path, raw_text(), progress);
-  const auto next = [&](Record& record) {
-    std::string_view line;
-    if (!lines.next(line)) return false;
-    record.text.assign(line).append(lines.ending());
-    return true;
-  };
-  process_records({next, [&] { return lines.idle(); }}, threads, make_worker);
 }
 
 }  // namespace wordkiln::app::fasttext

@@ -5,10 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-#include "wordkiln/base/progress.h"
-#include "wordkiln/io/record_pipeline.h"
-#include "wordkiln/text/tokenizer.h"
+#include "wordkiln/records.h"
 
 namespace wordkiln::app::fasttext {
 
@@ -32,8 +29,10 @@ class LineWorker : public RecordWorker {
   Tokenizer tokenizer_{TokenizerKind::ascii};
 };
 
-// Reads `path`, or standard input for `-`. `threads` 0 uses every CPU.
-void process_lines(const std::string& path, size_t threads, Progress& progress,
-                   const std::function<std::unique_ptr<RecordWorker>()>& make_worker);
+// Reads `path`, or standard input for `-`.
+inline void process_lines(const std::string& path, const Context& context,
+                          const MakeWorker& make_worker) {
+  process_records(from_raw_lines(path), Reading::queries, make_worker, context);
+}
 
 }  // namespace wordkiln::app::fasttext

@@ -2,19 +2,12 @@
 
 #include "app/drop_in/fasttext.h"
 #include "app/drop_in/number_text.h"
-#include "wordkiln/base/error.h"
-#include "wordkiln/formats/fasttext_file.h"
-#include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/parallel_writer.h"
-#include "wordkiln/io/paths.h"
-#include "wordkiln/io/record_reader.h"
-#include "wordkiln/model/fasttext_features.h"
-#include "wordkiln/model/word_vectors.h"
-#include "wordkiln/options/values.h"
-#include "wordkiln/tasks/fasttext_classifier.h"
-#include "wordkiln/tasks/quantize.h"
-#include "wordkiln/tasks/task.h"
-#include "wordkiln/tune/tuner.h"
+#include "app/errors.h"
+#include "wordkiln/fasttext.h"
+#include "wordkiln/model.h"
+#include "wordkiln/output.h"
+#include "wordkiln/train.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::app::fasttext {
 namespace {
@@ -25,7 +18,7 @@ constexpr double kNoiseExponent = 0.5;
 constexpr DashFlag kFlags[] = {
   {"-input", "FILE", "", "The text to train on."},
   {"-output", "PREFIX", "", "Write PREFIX.bin and PREFIX.vec."},
-  {"-verbose", "N", "2", "0 is silent, and 1 shows no progress."},
+  {"-verbose", "N", "2", "0 is silent, and 1 shows no context."},
   {"-minCount", "N", "5", "Leave out rarer words; 1 for supervised.", "min_count"},
   {"-minCountLabel", "N", "0", "Leave out rarer labels.", "min_label_count"},
   {"-wordNgrams", "N", "1", "The longest run of words that is a feature.", "word_ngrams"},
@@ -58,30 +51,30 @@ constexpr DashFlag kFlags[] = {
 };
 // clang-format on
 
-LossKind loss_of(const DashFlags& flags, ModelKind kind) {
+LossKind loss_of(const DashFlags& flags, std::string_view kind) {
   const std::string name = flags.text("-loss");
   if (name == "ns") return LossKind::negative_sampling;
   if (name == "hs") return LossKind::hsigmoid;
   if (name != "softmax" && name != "ova" && name != "one-vs-all") {
     throw UsageError("-loss: expected ns, hs, softmax or one-vs-all, but found {}", quote(name));
   }
-  if (kind != ModelKind::classifier) {
+  if (kind != "classifier") {
     throw UsageError("-loss {} is not supported for word vectors; use ns or hs", name);
   }
   return name == "softmax" ? LossKind::softmax : LossKind::one_vs_all;
 }
 
 void set_ngrams(const DashFlags& flags, Options& options) {
-  const size_t buckets = flags.count("-bucket", 0, kMostBuckets);
+  const size_t buckets = flags.count("-bucket", 0, 1 << 28);
   const size_t shortest = std::max<size_t>(flags.count("-minn", 0), 1);
   const size_t longest = flags.count("-maxn", 0, kLongestCharNgram);
   options.char_ngrams =
       buckets > 0 && shortest <= longest ? LengthRange{shortest, longest} : LengthRange{};
-  if (buckets == 0 || options.model != ModelKind::classifier) options.word_ngrams = 1;
+  if (buckets == 0 || options.model != "classifier") options.word_ngrams = 1;
   if (buckets > 0) options.buckets = buckets;
 }
 
-Options options_of(const DashFlags& flags, ModelKind kind) {
+Options options_of(const DashFlags& flags, std::string_view kind) {
   Options options;
   options.model = kind;
   options.compatible = Compatibility::fasttext;
@@ -95,12 +88,12 @@ Options options_of(const DashFlags& flags, ModelKind kind) {
   if (options.loss == LossKind::negative_sampling && options.negatives == 0) {
     throw UsageError("-neg: -loss ns needs 1 or more");
   }
-  if (flags.required("-label") != kLabelPrefix) options.reading.label_prefix = flags.text("-label");
+  if (flags.required("-label") != "__label__") options.reading.label_prefix = flags.text("-label");
   set_ngrams(flags, options);
   return options;
 }
 
-Model autotune(const DashFlags& flags, Options start, Progress& progress) {
+TrainedModel autotune(const DashFlags& flags, Options start, const Context& context) {
   if (flags.text("-autotune-metric") != "f1") {
     throw UsageError("-autotune-metric: only f1 is supported; `wordkiln tune --metric` has others");
   }
@@ -116,64 +109,50 @@ Model autotune(const DashFlags& flags, Options start, Progress& progress) {
   if (!hashes || flags.given("-minn") || flags.given("-maxn"))
     settings.fixed.emplace_back("char_ngrams");
   start.valid = {flags.text("-autotune-validation")};
-  return tune(start, settings, progress);
+  return tune({}, start, settings, context);
 }
 
-template <class Name, class Copy>
-void write_text_vectors(const std::string& path, size_t count, size_t dim, size_t threads,
-                        const Name& name_of_row, const Copy& copy_row) {
-  OutputFile file(path);
-  file.write(fmt::format("{} {}\n", count, dim));
-  write_each_in_parallel(file, count, threads, [&](size_t id, std::string& out) {
-    std::vector<float> vector(dim);
-    copy_row(id, vector);
-    append_vector_line(out.append(name_of_row(id)) += ' ', vector, kFiveDigits);
-  });
-  file.commit();
+template <class Name, class Row>
+void write_text_vectors(const std::string& path, size_t count, size_t dim, const Name& name_of,
+                        const Row& row_of, const Context& context) {
+  const auto append = [&](size_t id, std::string& out) {
+    append_vector_line(out.append(name_of(id)) += ' ', row_of(id), kFiveDigits);
+  };
+  write_file(path, fmt::format("{} {}\n", count, dim), count, append, context);
 }
 
-void write_word_vectors(const Model& model, const std::string& path, size_t threads) {
-  const WordVectors vectors(model);
+void write_word_vectors(const TrainedModel& model, const std::string& path,
+                        const Context& context) {
+  const Vectors vectors(model);
+  const auto row_of = [&](size_t id) {
+    std::vector<float> vector(vectors.dim());
+    vectors.copy_vector(id, vector);
+    return vector;
+  };
   write_text_vectors(
-      path, vectors.size(), vectors.dim(), threads, [&](size_t id) { return model.words[id]; },
-      [&](size_t id, std::span<float> out) { vectors.copy_vector(id, out); });
+      path, vectors.words().size(), vectors.dim(), [&](size_t id) { return vectors.words()[id]; },
+      row_of, context);
 }
 
-void write_output_rows(const Model& model, const std::string& path, size_t threads) {
-  const WeightTable table(model, kOutputTable);
-  const bool has_labels = !model.labels.empty();
-  const Vocabulary& names = has_labels ? model.labels : model.words;
+void write_output_rows(const TrainedModel& model, const std::string& path, const Context& context) {
+  const Weights table(model, "output");
+  const bool has_labels = !model.labels().empty();
+  const Vocabulary& names = has_labels ? model.labels() : model.words();
   const std::string prefix(has_labels ? label_prefix(model) : "");
+  // A tree has one row fewer.
+  const auto row_of = [&](size_t id) {
+    return id < table.rows() ? table.row(id) : std::vector<float>(table.cols());
+  };
   write_text_vectors(
-      path, names.size(), table.cols(), threads,
-      [&](size_t id) { return prefix + std::string(names[id]); },
-      [&](size_t id, std::span<float> out) {
-        if (id < table.rows()) table.copy_row(id, out.data());  // a tree has one row fewer
-      });
-}
-
-// A file does not say where its labels' prefix ends, and the records' labels come without it.
-Model with_label_prefix(Model model, const std::string& prefix) {
-  Vocabulary labels;
-  for (size_t id = 0; id < model.labels.size(); ++id) {
-    const std::string name = fmt::format("{}{}", label_prefix(model), model.labels[id]);
-    if (!name.starts_with(prefix))
-      throw UsageError("-label: the model has the label {}", quote(name));
-    labels.add(name.substr(prefix.size()), model.labels.counts()[id]);
-  }
-  model.labels = std::move(labels);
-  model.facts[kLabelPrefixFact] = prefix;
-  return model;
+      path, names.size(), table.cols(), [&](size_t id) { return prefix + std::string(names[id]); },
+      row_of, context);
 }
 
 std::optional<uint64_t> size_limit(const DashFlags& flags) {
   if (flags.text("-autotune-modelsize").empty() || !flags.given("-autotune-validation"))
     return std::nullopt;
-  try {
-    return parse_size(flags.text("-autotune-modelsize"));
-  } catch (const UsageError& error) {
-    throw UsageError("-autotune-modelsize: {}", error.marked());
-  }
+  return parsing("-autotune-modelsize",
+                 [&] { return parse_size(flags.text("-autotune-modelsize")); });
 }
 
 }  // namespace
@@ -190,52 +169,48 @@ void train(const Call& call) {
     flags.set_fallback("-minn", "0");
     flags.set_fallback("-maxn", "0");
   }
-  const ModelKind embedding = call.command == "cbow" ? ModelKind::cbow : ModelKind::skipgram;
-  const Options options = options_of(flags, supervised ? ModelKind::classifier : embedding);
+
+  const Options options = options_of(flags, supervised ? "classifier" : call.command);
   const bool tunes = flags.given("-autotune-validation");
   if (tunes && !supervised) throw UsageError("-autotune-validation is only for supervised");
   const std::optional<uint64_t> max_size = size_limit(flags);
   const std::string rate_update = std::to_string(flags.count("-lrUpdateRate", 0));
   const std::string prefix = flags.required("-output");
   const std::string path = prefix + (max_size ? ".ftz" : ".bin");
-  for (const std::string& file : {path, prefix + ".vec"}) check_output(file, options.input);
-  if (flags.given("-saveOutput")) check_output(prefix + ".output", options.input);
+  for (const std::string& file : {path, prefix + ".vec"}) check_writable(file, options.input);
+  if (flags.given("-saveOutput")) check_writable(prefix + ".output", options.input);
 
-  Verbosity progress(call.progress, flags.count("-verbose", 0));
-  Model model = tunes ? autotune(flags, options, progress) : train_model(options, progress);
-  model.facts[kRateUpdateFact] = rate_update;
-  if (max_size) {
-    model = quantize(
-        model, {.max_size = max_size, .file_size = fasttext_file_size, .threads = options.threads},
-        progress);
-  }
-  write_fasttext(model, path);
-  write_word_vectors(model, prefix + ".vec", options.threads);
-  if (flags.given("-saveOutput")) write_output_rows(model, prefix + ".output", options.threads);
+  Verbosity verbosity(call.context, flags.count("-verbose", 0));
+  const Context context = verbosity.context(options.threads);
+  TrainedModel model = with_metadata(
+      tunes ? autotune(flags, options, context) : wordkiln::train({}, options, context),
+      kRateUpdateKey, rate_update);
+  // A search that was stopped still saves its best.
+  const Context unstoppable{.threads = options.threads};
+  if (max_size)
+    model = quantize(model, {.max_size = max_size, .format = ModelFormat::fasttext}, context);
+  save_as(model, path, ModelFormat::fasttext);
+  write_word_vectors(model, prefix + ".vec", unstoppable);
+  if (flags.given("-saveOutput")) write_output_rows(model, prefix + ".output", unstoppable);
 }
 
 void quantize_classifier(const Call& call) {
   const DashFlags flags(kFlags, call.words);
-  Verbosity progress(call.progress, flags.count("-verbose", 0));
-  QuantizeOptions options{.codings = {{flags.count("-dsub", 1), flags.given("-qnorm")}},
-                          .codes_output = flags.given("-qout"),
-                          .threads = useful_threads(flags.count("-thread", 0))};
+  Verbosity verbosity(call.context, flags.count("-verbose", 0));
+  const Context context = verbosity.context(useful_threads(flags.count("-thread", 0)));
+  QuantizeOptions options{.piece_width = flags.count("-dsub", 1),
+                          .scales_rows = flags.given("-qnorm"),
+                          .codes_output = flags.given("-qout")};
   if (const size_t cutoff = flags.count("-cutoff", 0); cutoff > 0) options.keep = cutoff;
-  if (flags.given("-retrain")) {
-    options.retrain = [&,
-                       training = options_of(flags, ModelKind::classifier)](const Model& pruned) {
-      return retrain_fasttext_classifier(with_label_prefix(pruned, flags.text("-label")), training,
-                                         progress);
-    };
-  }
+  if (flags.given("-retrain")) options.retrain = options_of(flags, "classifier");
   const std::string prefix = flags.required("-output");
-  check_output(prefix + ".ftz", {});
-  const Model model = load_model(prefix + ".bin");
-  if (!is_fasttext_classifier(model.options)) {
+  check_writable(prefix + ".ftz", {});
+  const TrainedModel model(prefix + ".bin");
+  if (!is_fasttext_classifier(model)) {
     throw Error("{}.bin: fastText quantises only classifiers; `wordkiln quantize` takes any model",
                 printable(prefix));
   }
-  write_fasttext(quantize(model, options, progress), prefix + ".ftz");
+  save_as(quantize(model, options, context), prefix + ".ftz", ModelFormat::fasttext);
 }
 
 }  // namespace wordkiln::app::fasttext

@@ -1,54 +1,63 @@
 #include "wordkiln/wordkiln.h"
 
 #include <algorithm>
-#include <mutex>
-#include <optional>
 
+#include "model_state.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/model/neighbors.h"
-#include "wordkiln/model/predictor.h"
-#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/formats/vector_file.h"
+#include "wordkiln/io/mapped_file.h"
+#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/registry/load_model.h"
 
 namespace wordkiln {
 
-// What a kind of query needs is made when it is first asked for, as few models can answer all.
-struct TrainedModel::State {
-  explicit State(const std::string& path) : model(load_model(path)) {}
+const char* version() { return WORDKILN_VERSION; }
 
-  std::unique_ptr<Predictor> borrow_predictor() {
-    const std::lock_guard lock(mutex);
-    if (!prototype) prototype = make_predictor(model);
-    if (spare_predictors.empty()) return prototype->clone();
-    auto predictor = std::move(spare_predictors.back());
-    spare_predictors.pop_back();
-    return predictor;
-  }
+std::string instruction_set() {
+  vector_ops<float>();
+  return std::string(current_isa());
+}
 
-  void give_back(std::unique_ptr<Predictor> predictor) {
-    const std::lock_guard lock(mutex);
-    spare_predictors.push_back(std::move(predictor));
-  }
+std::unique_ptr<Predictor> TrainedModel::State::borrow_predictor() {
+  const std::lock_guard lock(mutex_);
+  if (!prototype_) prototype_ = kind().predictor(model);
+  if (spare_predictors_.empty()) return prototype_->clone();
+  auto predictor = std::move(spare_predictors_.back());
+  spare_predictors_.pop_back();
+  return predictor;
+}
 
-  const WordVectors& word_vectors() {
-    const std::lock_guard lock(mutex);
-    return vectors ? *vectors : vectors.emplace(model);
-  }
+void TrainedModel::State::give_back(std::unique_ptr<Predictor> predictor) {
+  const std::lock_guard lock(mutex_);
+  spare_predictors_.push_back(std::move(predictor));
+}
 
-  const NeighborSearch& neighbor_search() {
-    const WordVectors& candidates = word_vectors();
-    const std::lock_guard lock(mutex);
-    return search ? *search : search.emplace(candidates, candidates.size(), /*threads=*/1);
-  }
+const WordVectors& TrainedModel::State::word_vectors() {
+  const std::lock_guard lock(mutex_);
+  return vectors_ ? *vectors_ : vectors_.emplace(model);
+}
 
-  const Model model;
-  std::mutex mutex;
-  std::unique_ptr<Predictor> prototype;
-  std::vector<std::unique_ptr<Predictor>> spare_predictors;
-  std::optional<WordVectors> vectors;
-  std::optional<NeighborSearch> search;
-};
+const NeighborSearch& TrainedModel::State::neighbor_search() {
+  const WordVectors& candidates = word_vectors();
+  const std::lock_guard lock(mutex_);
+  return search_ ? *search_ : search_.emplace(candidates, candidates.size(), /*threads=*/1);
+}
 
-TrainedModel::TrainedModel(const std::string& path) : state_(std::make_shared<State>(path)) {}
+TrainedModel::TrainedModel(const std::string& path)
+    : state_(std::make_shared<State>(load_model(path), path)) {}
+
+TrainedModel TrainedModel::from_glove(const std::string& path) {
+  const MappedFile file(path);
+  return TrainedModel(std::make_shared<State>(
+      read_vector_file(file.bytes(), file.name(), FirstLine::record), path));
+}
+
+void TrainedModel::save(const std::string& path) const { save_model(state_->model, path); }
+
+const std::string& TrainedModel::path() const { return state_->path; }
+const Options& TrainedModel::options() const { return state_->model.options; }
+const Vocabulary& TrainedModel::words() const { return state_->model.words; }
+const Vocabulary& TrainedModel::labels() const { return state_->model.labels; }
 
 std::vector<Scored> TrainedModel::predict(std::string_view text, size_t k, float threshold) const {
   if (k == 0) return {};

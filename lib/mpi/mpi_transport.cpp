@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "wordkiln/train/transport.h"
+#include "wordkiln/base/transport.h"
 
 namespace wordkiln {
 namespace {

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import BINARY, ROOT, topic_lines
+from support import BINARY, ROOT, Program, topic_lines
 
 BUILD = ROOT / "build"
 pytestmark = pytest.mark.skipif(BINARY.parent != BUILD, reason="only a release build is shipped")
@@ -32,8 +32,7 @@ def build_example(name, prefix, folder):
 
 def test_the_installed_files_train_a_model_and_serve_the_example(prefix, tmp_path):
     program, shared = prefix / "bin" / "wordkiln", prefix / "share" / "wordkiln"
-    assert {path.name for path in prefix.glob("include/wordkiln/*") if path.is_dir()} == {
-        "base", "kernels", "optim"}
+    assert (prefix / "include/wordkiln/wordkiln.h").exists()
     assert r"\-\-min\-count" in (prefix / "share/man/man1/wordkiln.1").read_text()
 
     (tmp_path / "train.txt").write_text(
@@ -47,6 +46,27 @@ def test_the_installed_files_train_a_model_and_serve_the_example(prefix, tmp_pat
     assert printed.startswith("trees\t")
     assert printed.split() == run(program, "predict", tmp_path / "m.wk", "-k", 3,
                                   input="oak elm").split()
+
+
+def test_a_program_trains_from_memory_and_cancels_a_run(prefix, tmp_path):
+    build_example("train", prefix, tmp_path)
+    assert run(tmp_path / "train", tmp_path / "m.wk").split() == ["shipping", "cancelled"]
+    assert Program(tmp_path)("predict", "m.wk", stdin="charged twice").stdout.startswith("billing")
+
+
+def test_a_c_program_gets_the_answers_that_the_commands_give(prefix, embedding, tmp_path):
+    build_example("c", prefix, tmp_path)
+    wordkiln, query = Program(tmp_path), tmp_path / "query"
+    wordkiln("train", "--model", "classifier", "-i", ROOT / "data/tickets.csv", "-o", "m.wk")
+    assert run(query, "labels", tmp_path / "m.wk", "late parcel").split() == wordkiln(
+        "predict", "m.wk", "-k", 3, stdin="late parcel").stdout.split()
+    values = wordkiln("vectors", embedding, stdin="oak").stdout.split()[1:9]
+    assert list(map(float, run(query, "vector", embedding, "oak").split())) == pytest.approx(
+        list(map(float, values)))
+    assert run(query, "vector", embedding, "unheard") == ""
+    for model, cause in ((embedding, "predicts nothing"), ("absent.wk", "absent.wk: cannot open")):
+        result = subprocess.run([query, "labels", model, "oak"], capture_output=True, text=True)
+        assert result.returncode == 1 and cause in result.stderr
 
 
 def test_the_installed_headers_include_only_each_other(prefix):
@@ -68,7 +88,8 @@ def test_the_libraries_have_no_way_to_change_their_host(prefix, library):
     path, = prefix.glob(f"lib*/**/{library}")
     used = set(re.findall(r" U (\w+)", run("nm", "--dynamic", "--undefined-only", path)))
     assert "getenv" in used
-    assert not used & {"setenv", "putenv", "unsetenv", "setlocale", "signal", "sigaction", "exit"}
+    assert not used & {"setenv", "putenv", "unsetenv", "setlocale", "signal", "sigaction", "exit",
+                       "_exit", "stdout", "stderr", "printf", "puts", "_ZSt4cout", "_ZSt4cerr"}
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")

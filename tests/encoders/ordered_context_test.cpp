@@ -16,6 +16,7 @@
 #include "wordkiln/losses/sampled_softmax.h"
 #include "wordkiln/losses/softmax.h"
 #include "wordkiln/optim/shared_rows.h"
+#include "wordkiln/trees/binary_trees.h"
 
 namespace wordkiln {
 namespace {
@@ -163,7 +164,7 @@ TEST_CASE("a next-word block under softmax trains as the kernels and the dense u
 }
 
 TEST_CASE("a next-word block under hsigmoid trains as the kernels and the dense update") {
-  const ClassTree tree = balanced_tree(kWords);
+  const IdGroups tree = balanced_tree(kWords).paths();
   check_block_step([&](RowAccess& rows) { return make_hsigmoid(rows, tree); },
                    [](const LinearLayer<double>& layer, const Block&, int64_t target) {
                      return hsigmoid(layer, default_paths({&target, 1}, kWords)).loss[0];

@@ -8,7 +8,8 @@
 #include "tests/support/temp_dir.h"
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/safetensors.h"
-#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/registry/load_model.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -32,7 +33,7 @@ Model small_model() {
   model.tensors["bits"] = Tensor::of(std::vector<uint8_t>{1, 0, 1});
   model.tensors["steps"] = Tensor::of(std::vector<uint64_t>{9});
   model.tensors["nothing"] = Tensor::of(std::vector<float>{});
-  model.facts["note"] = "0000000000000000 \"quoted\"";
+  model.metadata["note"] = "0000000000000000 \"quoted\"";
   model.history = {{1, 0.1, {{"valid.txt", "accuracy", 1.0 / 3}}}, {2, NAN}};
   model.progress = 0.4;
   return model;
@@ -64,7 +65,7 @@ TEST_CASE("a .wk file gives back everything that was saved") {
   CHECK(model.tensors.size() == 4);
   CHECK(numbers(model.tensor(kInputTable).matrix<float>().row(1)) == Numbers{3, 4, 0.5});
   CHECK(numbers(model.tensor("bits").list<uint8_t>()) == Numbers{1, 0, 1});
-  CHECK(model.facts == small_model().facts);
+  CHECK(model.metadata == small_model().metadata);
   CHECK(model.history.at(0).validation.at(0).value == 1.0 / 3);
   CHECK(std::isnan(model.history.at(1).loss));
   CHECK(model.progress == 0.4);

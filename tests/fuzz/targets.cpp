@@ -11,13 +11,14 @@
 #include <string>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/summary.h"
 #include "wordkiln/formats/tree_file.h"
 #include "wordkiln/io/record_parser.h"
 #include "wordkiln/model/predictor.h"
-#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/registry/kinds.h"
+#include "wordkiln/registry/load_model.h"
 #include "wordkiln/text/tokenizer.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -76,7 +77,7 @@ void fuzz_model(std::string_view bytes) {
     vectors.copy_vector(vectors.size() - 1, vector);
     vectors.sentence_vector(records[0], vector);
   });
-  const auto predictor = make_predictor(model);
+  const auto predictor = kind_of(model.options).predictor(model);
   std::vector<Prediction> best;
   for (const Record& record : records) {
     allowing_refusal([&] {
@@ -107,7 +108,7 @@ void fuzz_tree(std::string_view bytes) {
   Vocabulary classes;
   for (const std::string_view name : {"oak", "elm", "<unk>"}) classes.add(name);
   const std::string_view optional[] = {"<unk>"};
-  require(file.tree_for(classes, optional).nodes == classes.size() - 1);
+  require(file.tree_for(classes, optional).rows() == classes.size() - 1);
 }
 
 using Target = void (*)(std::string_view);

@@ -36,7 +36,7 @@ std::string read(const File& file) {
     for (Record record; reader.next(record);) text += show(record);
     text += heard.text;
   } catch (const Error& error) {
-    text = error.what();
+    text = error.message(key_as_flag);
   }
   const std::string folder = dir.path("");
   if (const size_t at = text.find(folder); at != std::string::npos) text.erase(at, folder.size());

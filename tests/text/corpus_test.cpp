@@ -22,11 +22,9 @@ std::string tokens_of(TokenizerKind kind, std::string_view text) {
   return joined;
 }
 
-CountedCorpus read(std::string_view bytes, Options options, const CorpusSettings& settings = {}) {
+CountedCorpus read(std::string_view bytes, const CorpusSettings& settings, size_t threads = 2) {
   const TempDir dir;
-  Progress silent;
-  options.input = {dir.write("corpus", bytes)};
-  return read_corpus(options, settings, silent);
+  return read_corpus(*from_files({dir.write("corpus", bytes)}), settings, {.threads = threads});
 }
 
 std::string show(const Vocabulary& words) {
@@ -107,34 +105,23 @@ TEST_CASE("a word's count goes past 2^32") {
 }
 
 TEST_CASE("missing, empty and too rare input are three different errors") {
-  Progress silent;
-  CHECK_MENTIONS(error_of([&] { read_corpus({.input = {"no-such-file"}}, {}, silent); }),
-                 "no-such-file: cannot open");
+  CHECK_MENTIONS(error_of([] { from_files({"no-such-file"}); }), "no-such-file: cannot open");
   CHECK_MENTIONS(error_of([] { read(" \n\n", {}); }), "is empty: read 0 words");
   CHECK_MENTIONS(error_of([] { read("oak elm\n", {}); }), "min_count 5: read 2 words, 2 distinct");
 }
 
 TEST_CASE("unknown words may be mapped, and the ends of records counted") {
-  const CorpusSettings settings{.unknown_word = "<unk>", .end_word = "</s>"};
-  const auto counted = read("a a a a x\n<unk>\ny </s>\n", {.min_count = 2}, settings);
+  const CorpusSettings settings{.min_count = 2, .unknown_word = "<unk>", .end_word = "</s>"};
+  const auto counted = read("a a a a x\n<unk>\ny </s>\n", settings);
   CHECK(show(counted.words) == "</s>:4 a:4 <unk>:3 ");
   CHECK(show(counted) == "a a a a <unk> \n<unk> \n<unk> </s> \n");
-
-  const TempDir dir;
-  Progress silent;
-  const std::vector files{dir.write("valid", "q\nq a\n")};
-  const auto encoded = [&](uint32_t unknown) {
-    return show(encode_corpus(files, {}, counted.words, unknown, silent).ids, counted.words);
-  };
-  CHECK(encoded(2) == "<unk> \n<unk> a \n");
-  CHECK(encoded(Vocabulary::kAbsent) == "a \n");
 }
 
 TEST_CASE("the words of an old model are kept whatever their count") {
   Vocabulary old;
   old.add("oak", 9);
   old.add("elm", 9);
-  CHECK(show(read("oak ash ash yew", {.min_count = 2}, {.kept_words = &old}).words) ==
+  CHECK(show(read("oak ash ash yew", {.min_count = 2, .kept_words = &old}).words) ==
         "ash:2 oak:1 elm:0 ");
 }
 
@@ -166,20 +153,19 @@ TEST_CASE("words that belong together are joined, but not across a record or a d
         Tokens{"new", "new_york", "new"});
   CHECK(phrase_spelling(" new \t york ") == "new_york");
 
-  const auto later = read("new york w1", {.phrases = true, .min_count = 1}, {.kept_words = &words});
+  const auto later = read("new york w1", {.phrases = true, .min_count = 1, .kept_words = &words});
   CHECK(show(later) == "new_york w1 \n");
 }
 
 TEST_CASE("a token past the limit is refused, or skipped and counted") {
   const std::string bytes = "a\nb " + std::string(kLongestToken + 1, 'x') + " c\n";
   CHECK_MENTIONS(error_of([&] { read(bytes, {}); }), "corpus:2: the token 'xxx");
-  CHECK(show(read(bytes, {.reading = {.bad_records = BadRecords::skip}, .min_count = 1})) ==
-        "a \nb c \n");
+  CHECK(show(read(bytes, {.bad_records = BadRecords::skip, .min_count = 1})) == "a \nb c \n");
 }
 
 TEST_CASE("the corpus is the same for any threads, files and line endings") {
   const std::string& text = sample_text();
-  const auto one = read(text, {.min_count = 1, .threads = 1});
+  const auto one = read(text, {.min_count = 1}, 1);
   CHECK(show(one) == text);
   uint64_t position = 0;
   for (const Corpus::Chunk& chunk : one.corpus.chunks) {
@@ -197,8 +183,7 @@ TEST_CASE("the corpus is the same for any threads, files and line endings") {
   const size_t cut = text.find('\n', 300'000);
   dir.write("1", "\uFEFF" + text.substr(0, cut));
   dir.write("2", std::string(70'000, ' ') + "\r\n" + text.substr(cut));
-  Progress silent;
-  const auto many = read_corpus({.input = {dir.path()}, .min_count = 1, .threads = 5}, {}, silent);
+  const auto many = read_corpus(*from_files({dir.path()}), {.min_count = 1}, {.threads = 5});
   CHECK(show(many.words) == show(one.words));
   CHECK(show(many) == text);
   CHECK(many.corpus.all_chunk_words == one.corpus.all_chunk_words);
@@ -209,7 +194,7 @@ TEST_CASE("the corpus is the same for any threads, files and line endings") {
 
 // Each process reads its own entry of `texts`.
 std::vector<CountedCorpus> read_shared(const std::vector<std::string_view>& texts,
-                                       const Options& options) {
+                                       const CorpusSettings& options) {
   std::vector<CountedCorpus> parts(texts.size());
   std::vector<std::string> posted(texts.size());
   std::barrier meeting(std::ssize(texts));
@@ -221,12 +206,15 @@ std::vector<CountedCorpus> read_shared(const std::vector<std::string_view>& text
       meeting.arrive_and_wait();
       return all;
     };
-    parts[index] = read(texts[index], options, {.share = {index, texts.size(), exchange}});
+    CorpusSettings own = options;
+    own.share = {index, texts.size(), exchange};
+    parts[index] = read(texts[index], own);
   });
   return parts;
 }
 
-void check_shared_equals_whole(std::string_view text, const Options& options, size_t processes) {
+void check_shared_equals_whole(std::string_view text, const CorpusSettings& options,
+                               size_t processes) {
   const auto whole = read(text, options);
   std::vector<uint64_t> chunk_words(whole.corpus.chunks.size());
   for (const CountedCorpus& part : read_shared(std::vector(processes, text), options)) {
@@ -240,10 +228,10 @@ void check_shared_equals_whole(std::string_view text, const Options& options, si
 }
 
 TEST_CASE("processes that share the input agree on its words and chunks, and each has a part") {
-  const Options with_phrases{.phrases = true, .min_count = 30, .threads = 2};
+  const CorpusSettings with_phrases{.phrases = true, .min_count = 30};
   CHECK(read(sample_text(), with_phrases).words.find("new_york") != Vocabulary::kAbsent);
   check_shared_equals_whole(sample_text(), with_phrases, 3);
-  check_shared_equals_whole(sample_text(), {.min_count = 30, .threads = 2}, 3);
+  check_shared_equals_whole(sample_text(), {.min_count = 30}, 3);
 }
 
 TEST_CASE("past the bound of exact counting, processes still get the words that one gets") {
@@ -252,7 +240,7 @@ TEST_CASE("past the bound of exact counting, processes still get the words that 
   for (size_t word = 0; word < 1'600'000; ++word) {
     text += fmt::format("{:x}{}", random.below(6'000'000), word % 20 == 0 ? '\n' : ' ');
   }
-  check_shared_equals_whole(text, {.min_count = 3, .max_vocab = 100'000, .threads = 1}, 2);
+  check_shared_equals_whole(text, {.min_count = 3, .max_vocab = 100'000}, 2);
 }
 
 TEST_CASE("processes with different copies of the input are refused") {

@@ -21,6 +21,7 @@
 #include "wordkiln/optim/shared_rows.h"
 #include "wordkiln/options/options.h"
 #include "wordkiln/train/worker.h"
+#include "wordkiln/trees/binary_trees.h"
 
 namespace wordkiln {
 namespace {
@@ -218,7 +219,7 @@ TEST_CASE("negative sampling trains as the logistic kernel and the dense update"
 
 TEST_CASE("the hierarchical sigmoid trains as its kernel and the dense update") {
   const SmallCorpus text;
-  const ClassTree tree = balanced_tree(kWords);
+  const IdGroups tree = balanced_tree(kWords).paths();
   check_against_kernels(
       text, [&](RowAccess& rows) { return make_hsigmoid(rows, tree); },
       [](const Layer& layer, const Block&, size_t, int64_t target) {
@@ -251,7 +252,7 @@ TEST_CASE("sampled softmax trains as the sampled-logits kernel and the dense upd
 
 TEST_CASE("CBOW in two stages trains as plain CBOW") {
   const SmallCorpus text;
-  const ClassTree tree = huffman_tree(text.counts);
+  const IdGroups tree = huffman_tree(text.counts).paths();
   const LossMaker loss = [&](RowAccess& rows) { return make_hsigmoid(rows, tree); };
   for (const size_t examples : {size_t{1}, kSteps}) {  // at these, both make the same blocks
     const WindowEncoding encoding{{&text.corpus, keep_thresholds(text.counts, 0), 3},
@@ -271,7 +272,7 @@ TEST_CASE("skip-gram pairs each word with all of its record, once, however it is
   const Corpus corpus{.ids = ids, .chunks = {{0, ids.size(), 8, 0}}};
   const std::vector<uint64_t> counts(kWords, 1);
   const WindowEncoding encoding{{&corpus, keep_thresholds(counts, 0), kWholeRecord}, {3, 4}};
-  const ClassTree tree = huffman_tree(counts);
+  const IdGroups tree = huffman_tree(counts).paths();
   const LossMaker loss = [&](RowAccess& rows) { return make_hsigmoid(rows, tree); };
   std::multiset<std::pair<uint32_t, uint32_t>> pairs;
   for (const Block& block : train(encoding, make_skipgram, loss).blocks) {

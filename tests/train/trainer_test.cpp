@@ -39,16 +39,16 @@ class NoLoss final : public Loss {
 };
 
 // The visits of a run, in the order of their steps.
-std::vector<ChunkVisit> visits_of(const Options& options, const std::vector<uint64_t>& chunks) {
+std::vector<ChunkVisit> visits_of(const LoopSettings& settings,
+                                  const std::vector<uint64_t>& chunks) {
   Log log;
-  Plan plan{.hidden_size = 1, .chunk_steps = chunks};
+  Plan plan{.settings = settings, .hidden_size = 1, .chunk_steps = chunks};
   plan.tables.push_back({kInputTable, Matrix<float>(1, 1)});
   plan.make_learner = [&](auto /*tables*/) {
     return Learner{std::make_unique<Visitor>(log), std::make_unique<NoLoss>()};
   };
-  Model model{.options = options};
-  Progress silent;
-  run_training(model, std::move(plan), silent);
+  Model model;
+  run_training(model, std::move(plan), {.threads = 16});
   std::sort(log.visits.begin(), log.visits.end(),
             [](const ChunkVisit& a, const ChunkVisit& b) { return a.first_step < b.first_step; });
   return log.visits;
@@ -59,8 +59,7 @@ std::vector<ChunkVisit> visits_of(const Options& options, const std::vector<uint
 TEST_CASE("an epoch visits each chunk once, on more threads than chunks and past 2^32 steps") {
   const std::vector<uint64_t> chunks{uint64_t{5} << 32, 1, 1};
   for (const bool deterministic : {false, true}) {
-    const auto visits =
-        visits_of({.epochs = 4, .threads = 16, .deterministic = deterministic}, chunks);
+    const auto visits = visits_of({.epochs = 4, .deterministic = deterministic}, chunks);
     std::vector<int> counts(4 * chunks.size());
     uint64_t step = 0;
     for (const ChunkVisit& visit : visits) {

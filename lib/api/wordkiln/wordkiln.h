@@ -1,6 +1,6 @@
-#pragma once
+// A trained model. This header needs only C++17; those beside it, which do all else, need C++20.
 
-// The whole public interface of the wordkiln library.
+#pragma once
 
 #include <cstddef>
 #include <memory>
@@ -8,9 +8,18 @@
 #include <string_view>
 #include <vector>
 
-#define WORDKILN_EXPORT __attribute__((visibility("default")))
+#include "wordkiln/base/exception.h"
 
 namespace wordkiln {
+
+struct Options;
+class Vocabulary;
+
+// "0.1.1".
+WORDKILN_EXPORT const char* version();
+// The SIMD instructions in use, such as "avx2". Throws if $WORDKILN_ISA names none that the CPU
+// has.
+WORDKILN_EXPORT std::string instruction_set();
 
 // A label or a word, with its probability or its cosine.
 struct Scored {
@@ -20,21 +29,38 @@ struct Scored {
 
 // A trained model: a .wk file or checkpoint, or a word2vec, GloVe or fastText file. Any number of
 // threads may use one at once, and copies share it. Texts are UTF-8, and are tokenized as the
-// model's training data was. Failures throw std::runtime_error, with a message fit to show a user.
+// model's training data was. Failures throw Exception, a std::runtime_error fit to show a user.
 class WORDKILN_EXPORT TrainedModel {
  public:
   explicit TrainedModel(const std::string& path);
+  // For a file whose first line is two integers, and would be taken for word2vec's header.
+  static TrainedModel from_glove(const std::string& path);
+
+  // Writes a .wk file atomically.
+  void save(const std::string& path) const;
+
+  // The file that it came from; empty for a model made in this process.
+  const std::string& path() const;
+  // Those that trained it, with nothing left at `auto`.
+  const Options& options() const;
+  const Vocabulary& words() const;
+  const Vocabulary& labels() const;
 
   // The k likeliest labels of a text, or its next words, that reach `threshold`; likeliest first.
   std::vector<Scored> predict(std::string_view text, size_t k = 1, float threshold = 0) const;
 
   // Empty if the model has no vector for the word.
   std::vector<float> word_vector(std::string_view word) const;
+
   // The k words nearest to `word`; empty if the model has no vector for it.
   std::vector<Scored> neighbors(std::string_view word, size_t k = 10) const;
 
- private:
+  // For the library's own use.
   struct State;
+  explicit TrainedModel(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  State& state() const { return *state_; }
+
+ private:
   std::shared_ptr<State> state_;
 };
 

@@ -29,6 +29,8 @@ std::string marked_message(fmt::string_view format, fmt::format_args args) {
   return fmt::vformat(marked, args);
 }
 
+std::string marked_key(std::string_view key) { return kKeyMark + std::string(key) + kKeyMark; }
+
 std::string spell_keys(std::string_view marked, const KeySpelling& spell) {
   std::string text;
   for (bool is_key = false; !marked.empty(); is_key = !is_key) {

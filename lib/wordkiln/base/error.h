@@ -16,6 +16,9 @@ std::string message(fmt::format_string<Args...> format, Args&&... args) {
   return marked_message(format, fmt::make_format_args(args...));
 }
 
+// What `$key` becomes, for a key that is not known until run time.
+std::string marked_key(std::string_view key);
+
 // Exceptions made from a `message`.
 
 class Error : public Exception {

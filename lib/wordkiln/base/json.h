@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include "wordkiln/base/export.h"
 
 namespace wordkiln {
 
 // Builds JSON on one line, and places the commas and colons itself. Bytes that are not UTF-8 become
 // U+FFFD, and a number that is not finite becomes null.
-class JsonWriter {
+class WORDKILN_EXPORT JsonWriter {
  public:
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
@@ -44,6 +45,6 @@ class JsonWriter {
 };
 
 // Appends `text` as a JSON string, in its quotes.
-void append_json_string(std::string& out, std::string_view text);
+WORDKILN_EXPORT void append_json_string(std::string& out, std::string_view text);
 
 }  // namespace wordkiln

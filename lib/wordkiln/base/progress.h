@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include "wordkiln/base/exception.h"
 
 namespace wordkiln {
 
@@ -15,9 +16,10 @@ struct Status {
   std::optional<double> loss;
 };
 
-// The library's only way to talk to a user. This base class stays silent. Any thread may call it,
-// as often as once a chunk.
-class Progress {
+// The library's only way to talk to a user. This base class stays silent. The public functions call
+// it on their caller's thread alone, and an exception from it cancels the work and comes out of
+// them.
+class WORDKILN_EXPORT Progress {
  public:
   virtual ~Progress() = default;
 
@@ -27,8 +29,11 @@ class Progress {
   virtual void warn(std::string_view /*message*/) {}
   // Says that there is now work to lose. Until then, a request to stop may end the process at once.
   virtual void protect_work() {}
-  // Long work polls this, saves what it can and throws `Interrupted`.
+  // Polled many times a second. Once it is true, the work saves what it can and ends.
   virtual bool stop_requested() const { return false; }
+
+  // How notes and warnings are to write an option.
+  virtual std::string spell_key(std::string_view key) const { return key_in_backticks(key); }
 };
 
 }  // namespace wordkiln

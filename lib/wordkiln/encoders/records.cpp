@@ -145,9 +145,10 @@ class NodeEncoder final : public VisitEncoder {
     });
     children_.clear();
     for (const uint32_t label : example.labels) {
-      uint32_t node = problems_.leaves[label];
-      while (node != 0 && problems_.parents[node] != node_) node = problems_.parents[node];
-      if (node != 0) children_.push_back(node - problems_.tree->first_child[node_]);
+      uint32_t node = problems_.tree->leaf(label);
+      while (node != 0 && problems_.tree->parent(node) != node_)
+        node = problems_.tree->parent(node);
+      if (node != 0) children_.push_back(node - problems_.tree->first_child(node_));
     }
     sort_unique(children_);
     block.targets.ids.insert(block.targets.ids.end(), children_.begin(), children_.end());
@@ -167,7 +168,9 @@ struct CountedFeature {
 
 // For each node, the features of its visits in ascending order.
 std::vector<std::vector<CountedFeature>> features_by_node(
-    const RecordEncoding& encoding, const std::vector<std::vector<Visit>>& visits, size_t threads) {
+    const RecordEncoding& encoding, const std::vector<std::vector<Visit>>& visits,
+    const Context& context) {
+  const size_t threads = context.thread_count();
   std::vector<Featurizer> featurizers(threads, Featurizer(*encoding.space));
   std::vector<std::vector<uint32_t>> counts(threads,
                                             std::vector<uint32_t>(encoding.space->size() + 1));
@@ -176,6 +179,7 @@ std::vector<std::vector<CountedFeature>> features_by_node(
     IdGroups vector;
     std::vector<uint32_t> seen;
     for (const Visit& visit : visits[node]) {
+      context.check_stop();
       vector.clear();
       featurizers[thread].weigh((*encoding.examples)[visit.example].terms, vector);
       for (const uint32_t id : vector.ids) {
@@ -219,24 +223,25 @@ std::unique_ptr<Encoder> make_record_encoder(const RecordEncoding& encoding,
   return std::make_unique<RecordEncoder>(encoding, visits, table);
 }
 
-NodeProblems::NodeProblems(const LabelTree& label_tree, const RecordEncoding& encoding,
-                           std::span<const Visit> all_visits, size_t most_rows, size_t threads)
+NodeProblems::NodeProblems(const Tree& label_tree, const RecordEncoding& encoding,
+                           std::span<const Visit> all_visits, size_t most_rows,
+                           const Context& context)
     : tree(&label_tree),
       depth(label_tree.depth()),
-      parents(label_tree.parents()),
-      leaves(label_tree.leaves()),
+
       visits(label_tree.size()) {
   std::vector<uint32_t> ancestors;
   for (const Visit& visit : all_visits) {
     ancestors.clear();
     for (const uint32_t label : (*encoding.examples)[visit.example].labels) {
-      for (uint32_t node = leaves[label]; node != 0;) ancestors.push_back(node = parents[node]);
+      for (uint32_t node = tree->leaf(label); node != 0;)
+        ancestors.push_back(node = tree->parent(node));
     }
     sort_unique(ancestors);
     for (const uint32_t node : ancestors) visits[node].push_back(visit);
   }
 
-  const auto features = features_by_node(encoding, visits, threads);
+  const auto features = features_by_node(encoding, visits, context);
   const uint32_t least = least_visits(features, most_rows);
   const uint32_t bias = encoding.space->bias_id();
   const size_t chunk_size =

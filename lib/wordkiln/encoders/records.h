@@ -9,7 +9,7 @@
 #include "wordkiln/optim/row_access.h"
 #include "wordkiln/text/examples.h"
 #include "wordkiln/text/features.h"
-#include "wordkiln/text/label_tree.h"
+#include "wordkiln/trees/tree.h"
 
 namespace wordkiln {
 
@@ -43,8 +43,8 @@ struct NodeProblems {
   };
 
   // Keeps at most about `most_rows` rows, leaving out the features that are rarest at each node.
-  NodeProblems(const LabelTree& label_tree, const RecordEncoding& encoding,
-               std::span<const Visit> all_visits, size_t most_rows, size_t threads);
+  NodeProblems(const Tree& label_tree, const RecordEncoding& encoding,
+               std::span<const Visit> all_visits, size_t most_rows, const Context& context);
 
   // Gives each node rows for these features too.
   void add_rows(std::vector<std::vector<uint32_t>> features);
@@ -52,10 +52,9 @@ struct NodeProblems {
   // A record is one step, however many nodes it passes.
   uint64_t steps_of(size_t examples) const { return (examples + depth - 1) / depth; }
 
-  const LabelTree* tree;
+  const Tree* tree;
   size_t depth;
-  std::vector<uint32_t> parents;
-  std::vector<uint32_t> leaves;
+
   std::vector<std::vector<Visit>> visits;  // for each node
   // For each node, its features in ascending order, so that the bias comes last. An entry's
   // position is its row of the table.

@@ -5,7 +5,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
-#include "wordkiln/model/neighbors.h"
+#include "wordkiln/vectors/neighbors.h"
 
 namespace wordkiln {
 namespace {
@@ -52,8 +52,8 @@ std::vector<std::string> question_in(std::string_view line) {
 
 class Analogies : public TestSet {
  public:
-  Analogies(LineReader& lines, const EvalOptions& options, Progress& progress)
-      : restrict_vocab_(options.restrict_vocab), threads_(options.threads) {
+  Analogies(LineReader& lines, const EvalOptions& options, const Context& context)
+      : restrict_vocab_(options.restrict_vocab) {
     SkippedLines skipped;
     for (std::string_view line; lines.next(line);) {
       if (const auto section = section_in(line)) {
@@ -71,12 +71,12 @@ class Analogies : public TestSet {
           "{}: no analogies; expected a line such as ': capitals', then lines of four words",
           lines.name());
     }
-    skipped.report(lines.name(), "four words in a section", progress);
+    skipped.report(lines.name(), "four words in a section", context);
   }
 
-  Evaluation score(const Model& model) override {
+  Evaluation score(const Model& model, const Context& context) override {
     const WordVectors vectors(model);
-    const NeighborSearch search(vectors, restrict_vocab_, threads_);
+    const NeighborSearch search(vectors, restrict_vocab_, context.thread_count());
     const std::vector<uint32_t> ids = match_words(words_, vectors.words(), restrict_vocab_);
     std::vector<Tally> tallies(sections_.size());
     std::vector<Question> known;
@@ -89,7 +89,7 @@ class Analogies : public TestSet {
     }
     constexpr size_t kCandidates = 5;
     const auto answers =
-        search.nearest(queries_for(known, ids, search.unit_vectors()), kCandidates);
+        search.nearest(queries_for(known, ids, search.unit_vectors()), kCandidates, context);
     for (size_t i = 0; i < known.size(); ++i) {
       ++tallies[known[i].section].answered;
       tallies[known[i].section].correct += is_right(known[i].words, answers[i], vectors.words());
@@ -150,7 +150,7 @@ class Analogies : public TestSet {
   }
 
   size_t restrict_vocab_;
-  size_t threads_;
+
   Vocabulary words_;  // folded
   std::vector<std::string> sections_;
   std::vector<Question> questions_;
@@ -165,9 +165,9 @@ bool looks_like_analogies(std::span<const std::string_view> sample) {
   });
 }
 
-std::unique_ptr<TestSet> load_analogies(std::unique_ptr<LineReader> lines,
-                                        const EvalOptions& options, Progress& progress) {
-  return std::make_unique<Analogies>(*lines, options, progress);
+std::unique_ptr<TestSet> load_analogies(LineReader& lines, const EvalOptions& options,
+                                        const Context& context) {
+  return std::make_unique<Analogies>(lines, options, context);
 }
 
 }  // namespace wordkiln

@@ -4,10 +4,7 @@
 #include <cmath>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/io/line_reader.h"
-#include "wordkiln/io/record_reader.h"
 #include "wordkiln/kernels/row_index.h"
-#include "wordkiln/model/calibration.h"
 
 namespace wordkiln {
 namespace {
@@ -25,32 +22,28 @@ Fraction f1(uint64_t right, uint64_t given, uint64_t truths) {
 
 class LabelledRecords final : public TestSet {
  public:
-  LabelledRecords(std::unique_ptr<LineReader> lines, const EvalOptions& options, Progress& progress)
-      : name_(lines->name()),
-        reader_(std::move(lines), options.reading, Reading::labelled),
-        options_(options),
-        progress_(progress) {
-    if (options.once) return;
+  LabelledRecords(TestInput& input, const TestSettings& settings, MakePredictor make_predictor)
+      : name_(input.name()),
+        stream_(input.open(Reading::labelled)),
+        options_(settings),
+        make_predictor_(std::move(make_predictor)) {
+    if (settings.once) return;
+    std::vector<Record> records;
     size_t labelled = 0;
-    for (Record record; reader_.next(record);)
-      labelled += held_.emplace_back(record).labels.empty() ? 0 : 1;
-    require_labels(labelled, held_.size());
+    for (Record record; stream_->next(record);)
+      labelled += records.emplace_back(record).labels.empty() ? 0 : 1;
+    require_labels(labelled, records.size());
+    held_ = from_records(std::move(records));
+    stream_.reset();
   }
 
-  Evaluation score(const Model& model) override {
-    size_t next = 0;
-    const auto next_held = [&](Record& record) {
-      if (next == held_.size()) return false;
-      record = held_[next++];
-      return true;
-    };
-    const RecordSource source =
-        options_.once ? RecordSource::of(reader_) : RecordSource{next_held, [] { return false; }};
+  Evaluation score(const Model& model, const Context& context) override {
+    const auto records = held_ ? held_->open(Reading::labelled, context) : std::move(stream_);
     ClassificationTally tally(model, options_);
-    judge_records(model, source, tally.depth(), options_.threads,
+    judge_records(model, *make_predictor_(model), *records, tally.depth(), context.thread_count(),
                   [&](const JudgedRecord& judged) { tally.add(judged); });
     require_labels(tally.records(), tally.unlabelled());
-    if (!std::exchange(warned_, true)) warn_of_gaps(tally);
+    if (!std::exchange(warned_, true)) warn_of_gaps(tally, context);
     return tally.evaluation();
   }
 
@@ -64,23 +57,22 @@ class LabelledRecords final : public TestSet {
         name_, records, kLabelPrefix);
   }
 
-  void warn_of_gaps(const ClassificationTally& tally) const {
+  void warn_of_gaps(const ClassificationTally& tally, const Context& context) const {
     if (tally.unlabelled() > 0) {
-      progress_.warn(fmt::format("{}: unlabelled records, which are not scored: {}", name_,
-                                 tally.unlabelled()));
+      context.warn(fmt::format("{}: unlabelled records, which are not scored: {}", name_,
+                               tally.unlabelled()));
     }
     if (tally.with_unknown_label() > 0) {
-      progress_.warn(
-          fmt::format("{}: records with a label that the model lacks, which is a miss: {}", name_,
-                      tally.with_unknown_label()));
+      context.warn(fmt::format("{}: records with a label that the model lacks, which is a miss: {}",
+                               name_, tally.with_unknown_label()));
     }
   }
 
   std::string name_;
-  RecordReader reader_;
+  std::unique_ptr<RecordStream> stream_;
   EvalOptions options_;
-  Progress& progress_;
-  std::vector<Record> held_;
+  MakePredictor make_predictor_;
+  Source held_;
   bool warned_ = false;
 };
 
@@ -232,9 +224,12 @@ Breakdown ClassificationTally::per_label() const {
   return table;
 }
 
-std::unique_ptr<TestSet> load_labelled(std::unique_ptr<LineReader> lines,
-                                       const EvalOptions& options, Progress& progress) {
-  return std::make_unique<LabelledRecords>(std::move(lines), options, progress);
+EvalTask classification_task(MakePredictor make_predictor) {
+  // It is always chosen, as labelled rows can look just like word pairs.
+  return {"classification", [make = std::move(make_predictor)](
+                                TestInput& input, const TestSettings& settings, const Context&) {
+            return std::make_unique<LabelledRecords>(input, settings, make);
+          }};
 }
 
 }  // namespace wordkiln

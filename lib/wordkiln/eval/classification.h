@@ -5,12 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "wordkiln/eval/evaluation.h"
 #include "wordkiln/eval/judged_records.h"
+#include "wordkiln/eval/test_set.h"
 
 namespace wordkiln {
-
-class LineReader;
 
 // Sums up judged records. A record's *answer* is what F1 and the figures for each label count: its
 // best `k` labels that reach `threshold`. With neither set, that is the best label if labels are
@@ -79,7 +77,7 @@ class ClassificationTally {
   double log_loss_ = 0;
 };
 
-std::unique_ptr<TestSet> load_labelled(std::unique_ptr<LineReader> lines,
-                                       const EvalOptions& options, Progress& progress);
+// Scores a model that has labels on labelled records.
+EvalTask classification_task(MakePredictor make_predictor);
 
 }  // namespace wordkiln

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "wordkiln/kernels/row_index.h"
-#include "wordkiln/model/calibration.h"
 
 namespace wordkiln {
 namespace {
@@ -80,16 +79,15 @@ bool JudgedRecord::is_true(uint32_t label) const {
   return std::binary_search(truths.begin(), truths.end(), label);
 }
 
-void judge_records(const Model& model, const RecordSource& source, size_t k, size_t threads,
-                   const std::function<void(const JudgedRecord&)>& take) {
-  const std::unique_ptr<Predictor> predictor = make_predictor(model);
-  const size_t labels = predictor->classes().size();
+void judge_records(const Model& model, const Predictor& predictor, RecordStream& records, size_t k,
+                   size_t threads, const std::function<void(const JudgedRecord&)>& take) {
+  const size_t labels = predictor.classes().size();
   const size_t ranked =
       labels <= kMostLabelsToRankAll ? labels : std::min(std::max(k, kRankedOfMany), labels);
   const bool exclusive = has_exclusive_labels(model);
   process_records(
-      source, threads,
-      [&] { return std::make_unique<Judge>(predictor->clone(), ranked, exclusive, take); },
+      records, threads,
+      [&] { return std::make_unique<Judge>(predictor.clone(), ranked, exclusive, take); },
       std::clamp<size_t>(kBatchPredictions / (ranked + 1), 1, 256));
 }
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "wordkiln/io/record_pipeline.h"
+#include "wordkiln/data/record_pipeline.h"
 #include "wordkiln/model/model.h"
 #include "wordkiln/model/predictor.h"
 
@@ -24,7 +24,7 @@ struct JudgedRecord {
 
 // Predicts in parallel, and calls `take` for each record in the input's order. A ranking has every
 // label or, if there are very many, the best 100 or `k`.
-void judge_records(const Model& model, const RecordSource& source, size_t k, size_t threads,
-                   const std::function<void(const JudgedRecord&)>& take);
+void judge_records(const Model& model, const Predictor& predictor, RecordStream& records, size_t k,
+                   size_t threads, const std::function<void(const JudgedRecord&)>& take);
 
 }  // namespace wordkiln

@@ -92,10 +92,10 @@ std::vector<uint32_t> match_words(const Vocabulary& folded, const Vocabulary& wo
 }
 
 void SkippedLines::report(const std::string& file, std::string_view expected,
-                          Progress& progress) const {
+                          const Context& context) const {
   if (count_ == 0) return;
-  progress.warn(fmt::format("{}:{}: skipped a line that is not {}{}", file, first_, expected,
-                            count_ > 1 ? fmt::format(", and {} more", count_ - 1) : ""));
+  context.warn(fmt::format("{}:{}: skipped a line that is not {}{}", file, first_, expected,
+                           count_ > 1 ? fmt::format(", and {} more", count_ - 1) : ""));
 }
 
 }  // namespace wordkiln

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/base/progress.h"
+#include "wordkiln/base/context.h"
 #include "wordkiln/text/vocabulary.h"
 
 // What files of analogies and of word pairs have in common.
@@ -40,7 +40,7 @@ class SkippedLines {
   void add(uint64_t line) {
     if (count_++ == 0) first_ = line;
   }
-  void report(const std::string& file, std::string_view expected, Progress& progress) const;
+  void report(const std::string& file, std::string_view expected, const Context& context) const;
 
  private:
   uint64_t count_ = 0;

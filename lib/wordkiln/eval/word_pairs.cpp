@@ -6,7 +6,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
-#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -70,7 +70,7 @@ std::vector<double> ranks_of(std::span<const double> values) {
 
 class WordPairs : public TestSet {
  public:
-  WordPairs(LineReader& lines, const EvalOptions& options, Progress& progress)
+  WordPairs(LineReader& lines, const EvalOptions& options, const Context& context)
       : restrict_vocab_(options.restrict_vocab) {
     SkippedLines skipped;
     for (std::string_view line; lines.next(line);) {
@@ -79,8 +79,8 @@ class WordPairs : public TestSet {
         pairs_.push_back({words_.add(fold_case(pair->first)), words_.add(fold_case(pair->second)),
                           pair->rating});
       } else if (pairs_.empty() && is_header(line)) {
-        progress.note(fmt::format("{}:{}: took {} for a header", lines.name(), lines.line_number(),
-                                  quote(line)));
+        context.note(fmt::format("{}:{}: took {} for a header", lines.name(), lines.line_number(),
+                                 quote(line)));
       } else {
         skipped.add(lines.line_number());
       }
@@ -88,10 +88,10 @@ class WordPairs : public TestSet {
     if (pairs_.empty()) {
       throw Error("{}: no word pairs; expected lines of two words and a number", lines.name());
     }
-    skipped.report(lines.name(), "two words and a number", progress);
+    skipped.report(lines.name(), "two words and a number", context);
   }
 
-  Evaluation score(const Model& model) override {
+  Evaluation score(const Model& model, const Context& /*context*/) override {
     const WordVectors vectors(model);
     const std::vector<uint32_t> ids = match_words(words_, vectors.words(), restrict_vocab_);
     std::vector<float> first(vectors.dim());
@@ -130,9 +130,9 @@ bool looks_like_word_pairs(std::span<const std::string_view> sample) {
   return mostly_fits(sample, is_pair, is_pair);
 }
 
-std::unique_ptr<TestSet> load_word_pairs(std::unique_ptr<LineReader> lines,
-                                         const EvalOptions& options, Progress& progress) {
-  return std::make_unique<WordPairs>(*lines, options, progress);
+std::unique_ptr<TestSet> load_word_pairs(LineReader& lines, const EvalOptions& options,
+                                         const Context& context) {
+  return std::make_unique<WordPairs>(lines, options, context);
 }
 
 }  // namespace wordkiln

@@ -68,7 +68,7 @@ TrainerState detach_state(Model& model) {
   return state;
 }
 
-void settle_checkpoint(Model& model) {
+void apply_pending_decay(Model& model) {
   if (!has_state(model)) return;
   const TrainerState state = detach_state(model);
   if (state.stamps.empty()) return;

@@ -28,6 +28,6 @@ TrainerState detach_state(Model& model);
 
 // Turns a checkpoint into a model for use, by applying the decay that its tables owe. Any other
 // model is left as it is.
-void settle_checkpoint(Model& model);
+void apply_pending_decay(Model& model);
 
 }  // namespace wordkiln

@@ -6,12 +6,8 @@
 
 namespace wordkiln {
 
-// The fact that names the format of a model which another program wrote: "word2vec", "glove".
-inline constexpr const char* kSourceFormatFact = "source_format";
-
-// Opens a model or a checkpoint in any format that wordkiln reads. The format and the compression
-// are told from the content.
-Model load_model(const std::string& path);
+// The key that names the format of a model which another program wrote: "word2vec", "glove".
+inline constexpr const char* kSourceFormatKey = "source_format";
 
 // Writes a .wk file atomically. The same model always gives the same bytes, and options that only
 // say how a run was carried out are left out. Throws Error if a weight is not finite.

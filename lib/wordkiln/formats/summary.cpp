@@ -9,8 +9,8 @@
 namespace wordkiln {
 
 bool holds_only_vectors(const Model& model) {
-  const auto format = model.facts.find(kSourceFormatFact);
-  return format != model.facts.end() &&
+  const auto format = model.metadata.find(kSourceFormatKey);
+  return format != model.metadata.end() &&
          (format->second.starts_with("word2vec") || format->second == "glove");
 }
 
@@ -20,7 +20,7 @@ Summary summary_of(const Model& model) {
   if (holds_only_vectors(model)) {
     summary.emplace_back("model", "vectors");
   } else {
-    summary.emplace_back("model", std::string(name_of(options.model)));
+    summary.emplace_back("model", options.model);
     summary.emplace_back("loss", std::string(name_of(options.loss)));
     summary.emplace_back("tokenizer", std::string(name_of(options.tokenizer)));
   }
@@ -32,9 +32,9 @@ Summary summary_of(const Model& model) {
     summary.emplace_back("tokens", tokens);
   }
   summary.emplace_back("progress", model.progress);
-  for (const auto& fact : model.facts) {
-    const auto has_its_name = [&](const auto& entry) { return entry.first == fact.first; };
-    if (std::none_of(summary.begin(), summary.end(), has_its_name)) summary.emplace_back(fact);
+  for (const auto& item : model.metadata) {
+    const auto has_its_name = [&](const auto& entry) { return entry.first == item.first; };
+    if (std::none_of(summary.begin(), summary.end(), has_its_name)) summary.emplace_back(item);
   }
   return summary;
 }

@@ -12,7 +12,7 @@ namespace wordkiln {
 
 using Summary = std::vector<std::pair<std::string, std::variant<std::string, uint64_t, double>>>;
 
-// What a model is, for `info` and the report: its kind, its sizes, its progress and its facts.
+// What a model is, for `info` and the report: its kind, its sizes, its progress and its metadata.
 Summary summary_of(const Model& model);
 
 // Whether it came from a word2vec or GloVe file, so that its options, apart from `dim`, mean

@@ -8,7 +8,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/line_reader.h"
-#include "wordkiln/losses/branches.h"
+#include "wordkiln/trees/binary_trees.h"
 
 namespace wordkiln {
 namespace {
@@ -70,7 +70,7 @@ class Paths {
   }
 
   // Throws unless every node has both of its children.
-  ClassTree tree() const {
+  Tree tree() const {
     std::vector<uint32_t> numbers(vertices_.size());
     uint32_t next = 0;
     for (size_t at = 0; at < vertices_.size(); ++at) {
@@ -85,7 +85,7 @@ class Paths {
         children.push_back(numbers[child]);
       }
     }
-    return Branches(std::move(children)).paths();
+    return Tree::from_links(children);
   }
 
  private:
@@ -120,28 +120,30 @@ class Paths {
   std::vector<size_t> leaves_;
 };
 
-// The paths of the `kept` classes, in that order, without the nodes that no longer part any two.
-ClassTree prune(const ClassTree& full, std::span<const uint32_t> kept) {
-  const IdGroups& paths = full.paths;
-  std::vector<std::array<bool, 2>> taken(full.nodes);
-  for (const uint32_t id : kept) {
-    for (size_t step = paths.offsets[id]; step < paths.offsets[id + 1]; ++step) {
-      taken[paths.ids[step]][paths.values[step] != 0] = true;
+// The tree of the `kept` classes, in that order, without the nodes that no longer part any two.
+Tree prune(const Tree& full, std::span<const uint32_t> kept) {
+  const IdGroups paths = full.paths();
+  std::vector<std::array<bool, 2>> taken(full.rows());
+  for (const uint32_t id : kept)
+    full.climb(id, [&](uint32_t row, bool bit) { taken[row][bit] = true; });
+
+  const size_t rows = kept.size() - 1;
+  std::vector<uint32_t> links(2 * rows);
+  std::vector<uint32_t> numbers(full.rows(), kNone);
+  uint32_t next = 0;
+  for (size_t place = 0; place < kept.size(); ++place) {
+    uint32_t root = 0;
+    uint32_t* link = &root;
+    for (size_t step = paths.offsets[kept[place]]; step < paths.offsets[kept[place] + 1]; ++step) {
+      const uint32_t row = paths.ids[step];
+      if (!taken[row][0] || !taken[row][1]) continue;
+      if (numbers[row] == kNone) numbers[row] = next++;
+      *link = numbers[row];
+      link = &links[2 * numbers[row] + (paths.values[step] != 0 ? 1 : 0)];
     }
+    *link = rows + place;
   }
-  ClassTree tree;
-  std::vector<uint32_t> numbers(full.nodes, kNone);
-  for (const uint32_t id : kept) {
-    for (size_t step = paths.offsets[id]; step < paths.offsets[id + 1]; ++step) {
-      const uint32_t node = paths.ids[step];
-      if (!taken[node][0] || !taken[node][1]) continue;
-      if (numbers[node] == kNone) numbers[node] = tree.nodes++;
-      tree.paths.ids.push_back(numbers[node]);
-      tree.paths.values.push_back(paths.values[step]);
-    }
-    tree.paths.end_group();
-  }
-  return tree;
+  return Tree::from_links(links);
 }
 
 }  // namespace
@@ -166,8 +168,8 @@ TreeFile::TreeFile(const std::string& path, const InputOptions& options, Progres
   tree_ = paths.tree();
 }
 
-ClassTree TreeFile::tree_for(const Vocabulary& classes,
-                             std::span<const std::string_view> optional) const {
+Tree TreeFile::tree_for(const Vocabulary& classes,
+                        std::span<const std::string_view> optional) const {
   std::vector<uint32_t> kept;
   std::vector<uint32_t> places;
   std::vector<std::string_view> missing;

@@ -6,8 +6,8 @@
 
 #include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
-#include "wordkiln/losses/class_tree.h"
 #include "wordkiln/text/vocabulary.h"
+#include "wordkiln/trees/tree.h"
 
 namespace wordkiln {
 
@@ -19,13 +19,12 @@ class TreeFile {
 
   // The tree without the file's other classes. Each of `classes` must be in the file, except that
   // those in `optional` are added beside its root.
-  ClassTree tree_for(const Vocabulary& classes,
-                     std::span<const std::string_view> optional = {}) const;
+  Tree tree_for(const Vocabulary& classes, std::span<const std::string_view> optional = {}) const;
 
  private:
   std::string name_;
   Vocabulary names_;
-  ClassTree tree_;
+  Tree tree_;
 };
 
 }  // namespace wordkiln

@@ -27,7 +27,7 @@ std::string without_suffix(const std::string& path, std::string_view suffix) {
 }
 
 // The words as the file will have them.
-Vocabulary exported_words(const Vocabulary& words, const ExportOptions& options) {
+Vocabulary exported_words(const Vocabulary& words, const VectorFileSettings& options) {
   Vocabulary exported;
   std::string word;
   for (size_t id = 0; id < words.size(); ++id) {
@@ -85,16 +85,18 @@ Matrix<float> exported_rows(const WordVectors& vectors, size_t first, size_t cou
 }
 
 void write_records(const WordVectors& vectors, const Vocabulary& words,
-                   const ExportOptions& options, OutputFile& file) {
+                   const VectorFileSettings& options, OutputFile& file, const Context& context) {
   const size_t batch = divide_up(size_t{1} << 18, vectors.dim());
-  write_in_parallel(file, words.size(), batch, options.threads, [&](size_t first, size_t end) {
-    const Matrix<float> rows = exported_rows(vectors, first, end - first, options.rotation);
-    std::string text;
-    for (size_t i = 0; i < rows.rows(); ++i) {
-      append_record(text, words[first + i], rows.view().row(i), options.format);
-    }
-    return text;
-  });
+  write_in_parallel(
+      file, words.size(), batch, context.thread_count(), [&](size_t first, size_t end) {
+        context.check_stop();
+        const Matrix<float> rows = exported_rows(vectors, first, end - first, options.rotation);
+        std::string text;
+        for (size_t i = 0; i < rows.rows(); ++i) {
+          append_record(text, words[first + i], rows.view().row(i), options.format);
+        }
+        return text;
+      });
 }
 
 // A word a line. The projector skips blank lines, which would shift every later label.
@@ -118,8 +120,8 @@ std::vector<std::string> export_paths(const std::string& path, VectorFormat form
   return {stem + "_tensor.tsv", stem + "_metadata.tsv"};
 }
 
-void export_vectors(const WordVectors& vectors, const std::string& path,
-                    const ExportOptions& options) {
+void write_vectors(const WordVectors& vectors, const std::string& path,
+                   const VectorFileSettings& options, const Context& context) {
   if (options.format == VectorFormat::projector && vectors.dim() < 2) {
     throw Error("the projector needs two dimensions or more, and the model has one");
   }
@@ -127,19 +129,11 @@ void export_vectors(const WordVectors& vectors, const std::string& path,
   const std::vector<std::string> paths = export_paths(path, options.format);
   OutputFile file(paths[0], compression_named_by(paths[0]));
   file.write(header_of(vectors, options.format));
-  write_records(vectors, words, options, file);
+  write_records(vectors, words, options, file, context);
   std::optional<OutputFile> list;
   if (paths.size() > 1) write_word_list(words, list.emplace(paths[1]));
   file.commit();
   if (list) list->commit();
-}
-
-void append_numbers(std::string& out, std::span<const float> numbers, char separator) {
-  std::array<char, 32> digits{};
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    if (i > 0) out += separator;
-    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), numbers[i]).ptr);
-  }
 }
 
 }  // namespace wordkiln

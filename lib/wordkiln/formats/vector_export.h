@@ -5,18 +5,16 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/base/matrix.h"
-#include "wordkiln/model/word_vectors.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 
-enum class VectorFormat { word2vec, word2vec_text, glove, npy, projector };
-
-struct ExportOptions {
+struct VectorFileSettings {
   VectorFormat format = VectorFormat::word2vec;
   MatrixView<const float> rotation;  // if not empty, each vector is multiplied by it
   std::string space_as;              // if not empty, it replaces white space inside words
-  size_t threads = 0;
 };
 
 // The files that an export to `path` writes: the vectors, then any separate list of the words.
@@ -24,10 +22,7 @@ std::vector<std::string> export_paths(const std::string& path, VectorFormat form
 
 // Each file is written atomically, and compressed if its name asks for that. Throws Error if the
 // format cannot hold one of the words.
-void export_vectors(const WordVectors& vectors, const std::string& path,
-                    const ExportOptions& options);
-
-// Appends the numbers with the fewest digits that read back exactly.
-void append_numbers(std::string& out, std::span<const float> numbers, char separator);
+void write_vectors(const WordVectors& vectors, const std::string& path,
+                   const VectorFileSettings& options, const Context& context);
 
 }  // namespace wordkiln

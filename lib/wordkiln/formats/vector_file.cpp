@@ -111,7 +111,7 @@ class Collector {
   Model finish(const char* format) && {
     Model model;
     model.options.dim = dim_;
-    model.facts[kSourceFormatFact] = format;
+    model.metadata[kSourceFormatKey] = format;
     const auto values = std::make_shared<const std::vector<float>>(std::move(values_));
     model.tensors[kInputTable] = Tensor::of<float>({values->data(), words_.size(), dim_}, values);
     model.words = std::move(words_);

@@ -19,9 +19,9 @@ namespace wordkiln {
 namespace {
 
 constexpr std::string_view kFormatName = "wordkiln";
-constexpr std::string_view kFactPrefix = "fact.";
+constexpr std::string_view kModelKeyPrefix = "fact.";
 // What stands in for the checksum's own digits while it is computed.
-constexpr std::string_view kBlankChecksum = "0000000000000000";
+constexpr std::string_view kZeroChecksum = "0000000000000000";
 
 class Checksum {
  public:
@@ -36,10 +36,10 @@ class Checksum {
 // "checksum" sorts before every other key, so the first match for its digits is the right one.
 bool checksum_holds(std::string_view file, const std::string& digits) {
   const size_t at = file.find(digits);
-  if (digits.size() != kBlankChecksum.size() || at == std::string_view::npos) return false;
+  if (digits.size() != kZeroChecksum.size() || at == std::string_view::npos) return false;
   Checksum checksum;
   checksum.add(file.substr(0, at));
-  checksum.add(kBlankChecksum);
+  checksum.add(kZeroChecksum);
   checksum.add(file.substr(at + digits.size()));
   return checksum.digits() == digits;
 }
@@ -121,13 +121,14 @@ Tensors tensors_of(const Model& model) {
 }
 
 Metadata metadata_of(const Model& model) {
-  Metadata metadata{{"checksum", std::string(kBlankChecksum)},
+  Metadata metadata{{"checksum", std::string(kZeroChecksum)},
                     {"format", std::string(kFormatName)},
                     {"format_version", std::to_string(kWkVersion)},
                     {"history", history_to_json(model.history)},
                     {"options", to_stored_yaml(model.options)},
                     {"progress", fmt::format("{}", model.progress)}};
-  for (const auto& [name, value] : model.facts) metadata[std::string(kFactPrefix) + name] = value;
+  for (const auto& [name, value] : model.metadata)
+    metadata[std::string(kModelKeyPrefix) + name] = value;
   return metadata;
 }
 
@@ -144,7 +145,8 @@ Model read_contents(const MappedFile& file, Metadata& metadata) {
   model.progress = parse_number<double>(metadata["progress"]).value_or(-1);
   if (model.progress < 0 || model.progress > 1) throw Error("its progress is not from 0 to 1");
   for (const auto& [key, value] : metadata) {
-    if (key.starts_with(kFactPrefix)) model.facts[key.substr(kFactPrefix.size())] = value;
+    if (key.starts_with(kModelKeyPrefix))
+      model.metadata[key.substr(kModelKeyPrefix.size())] = value;
   }
   return model;
 }
@@ -201,7 +203,7 @@ void write_wk(const Model& model, const std::string& path) {
   Checksum checksum;
   checksum.add(header);
   safetensors_data(tensors, [&](std::string_view piece) { checksum.add(piece); });
-  header.replace(header.find(kBlankChecksum), kBlankChecksum.size(), checksum.digits());
+  header.replace(header.find(kZeroChecksum), kZeroChecksum.size(), checksum.digits());
 
   OutputFile file(path, compression_named_by(path));
   file.write(header);

@@ -191,7 +191,8 @@ class LayoutFinder {
     CsvLayout layout{header.sample->delimiter, row.last_line, row.cells, row.cells.size()};
     if (layout.width == 1) layout.delimiter = delimiter_of_one_column(row);
     layout.fields = numbered ? numbered_fields(row)
-                             : choose_fields(row.cells, options_, reading_, lines_, row.first_line);
+                             : choose_fields(row.cells, options_, reading_,
+                                             fmt::format("{}:{}", lines_.name(), row.first_line));
     return layout;
   }
 

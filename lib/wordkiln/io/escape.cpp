@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <array>
+#include <charconv>
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
 
@@ -42,6 +44,14 @@ void append_csv(std::string& out, std::string_view text) {
     text.remove_prefix(plain + 1);
   }
   if (quoted) out += '"';
+}
+
+void append_numbers(std::string& out, std::span<const float> numbers, char separator) {
+  std::array<char, 32> digits{};
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (i > 0) out += separator;
+    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), numbers[i]).ptr);
+  }
 }
 
 }  // namespace wordkiln

@@ -36,8 +36,8 @@ bool is_usual(std::string_view name, const UsualNames& usual) {
 
 class FieldChooser {
  public:
-  FieldChooser(std::span<const std::string> names, const LineReader& lines, uint64_t line)
-      : names_(names), lines_(lines), line_(line), taken_(names.size()) {}
+  FieldChooser(std::span<const std::string> names, std::string_view place)
+      : names_(names), place_(place), taken_(names.size()) {}
 
   std::optional<size_t> named(std::string_view wanted, std::string_view part) {
     if (wanted.empty()) return std::nullopt;
@@ -46,9 +46,9 @@ class FieldChooser {
       found = matching([&](size_t i) { return same_field_name(names_[i], wanted); });
     }
     if (found.size() != 1) {
-      throw lines_.error(line_, fmt::format("{} field is named {}; give --{}-field one of {}",
-                                            found.empty() ? "no" : "more than one", quote(wanted),
-                                            part, list_names(names_)));
+      throw Error("{}: {} field is named {}; give {} one of {}", place_,
+                  found.empty() ? "no" : "more than one", quote(wanted),
+                  marked_key(std::string(part) + "_field"), list_names(names_));
     }
     return take(found.front());
   }
@@ -87,15 +87,12 @@ class FieldChooser {
   }
 
   Error unclear(const UsualNames& usual) const {
-    return lines_.error(line_,
-                        fmt::format("cannot tell which field holds the {0}; give --{0}-field one "
-                                    "of {1}",
-                                    usual.part, list_names(names_)));
+    return Error("{}: cannot tell which field holds the {}; give {} one of {}", place_, usual.part,
+                 marked_key(std::string(usual.part) + "_field"), list_names(names_));
   }
 
   std::span<const std::string> names_;
-  const LineReader& lines_;
-  uint64_t line_;
+  std::string_view place_;
   std::vector<bool> taken_;
 };
 
@@ -129,8 +126,8 @@ bool is_index_name(std::string_view name) {
 }
 
 Fields choose_fields(std::span<const std::string> names, const InputOptions& options,
-                     Reading reading, const LineReader& lines, uint64_t line) {
-  FieldChooser chooser(names, lines, line);
+                     Reading reading, std::string_view place) {
+  FieldChooser chooser(names, place);
   const bool labelled = reading == Reading::labelled;
   Fields fields;
   for (const std::string& wanted : options.text_field) {

@@ -31,9 +31,9 @@ size_t count_known_fields(std::span<const std::string> names, const InputOptions
 bool is_index_name(std::string_view name);
 
 // Finds the named fields, and the others by their usual names or as the only one left. Throws
-// Error, listing the names, where that is impossible or ambiguous.
+// Error, listing the names, where that is impossible or ambiguous. `place` begins its message.
 Fields choose_fields(std::span<const std::string> names, const InputOptions& options,
-                     Reading reading, const LineReader& lines, uint64_t line);
+                     Reading reading, std::string_view place);
 
 // The first few names, quoted, for a message.
 std::string list_names(std::span<const std::string> names);

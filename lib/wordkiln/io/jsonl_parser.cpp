@@ -72,7 +72,8 @@ class JsonlParser final : public RecordParser {
   std::string fill(Record& record) {
     if (fields_.text.empty()) {
       learn_paths();
-      fields_ = choose_fields(paths_, options_, reading_, lines_, lines_.line_number());
+      fields_ = choose_fields(paths_, options_, reading_,
+                              fmt::format("{}:{}", lines_.name(), lines_.line_number()));
     }
     record.line = lines_.line_number();
     std::string problem = fill_text(record);

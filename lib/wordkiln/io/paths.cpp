@@ -44,7 +44,8 @@ std::string input_name(std::string_view path) {
 }
 
 Error cannot_open(std::string_view path, std::string_view cause) {
-  return Error("{}: cannot open: {}; check the path", input_name(path), cause);
+  return {ErrorKind::cannot_open,
+          message("{}: cannot open: {}; check the path", input_name(path), cause)};
 }
 
 std::vector<std::string> expand_inputs(std::span<const std::string> inputs) {

@@ -20,7 +20,32 @@ struct Record {
   std::string id;
   bool id_is_number = false;  // a JSON number, which `id` spells
   float weight = 1;
-  uint64_t line = 0;  // where it starts in its file, from 1
+  uint64_t line = 0;       // where it starts in its file, from 1
+  bool continued = false;  // it is a piece of a line that goes on in the next record
+
+  // Empties it, and keeps its buffers.
+  void clear() {
+    text.clear();
+    tokens.clear();
+    features.clear();
+    labels.clear();
+    id.clear();
+    id_is_number = continued = false;
+    weight = 1;
+  }
+};
+
+// What the records are for.
+enum class Reading {
+  // Text to learn words from. `__label__x` is an ordinary word, blank lines are passed over, and
+  // a very long line comes as several records (see `Record::continued`).
+  corpus,
+  // Training or scoring a classifier. Tables need a label field, though a record may have no
+  // label. Blank lines are passed over.
+  labelled,
+  // Texts to answer one by one. A blank line of text is a record, labels are left out, and
+  // standard input is plain text unless a field or a format is named.
+  queries,
 };
 
 }  // namespace wordkiln

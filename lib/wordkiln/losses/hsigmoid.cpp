@@ -8,7 +8,7 @@ namespace {
 
 class Hsigmoid final : public Loss {
  public:
-  Hsigmoid(RowAccess& nodes, const ClassTree& tree) : rows_(nodes), paths_(tree.paths) {}
+  Hsigmoid(RowAccess& nodes, const IdGroups& paths) : rows_(nodes), paths_(paths) {}
 
   void prepare(Block& block, Random& /*random*/, PrefetchQueue& queue) override {
     IdGroups& joined = block.paths;
@@ -48,8 +48,8 @@ class Hsigmoid final : public Loss {
 
 }  // namespace
 
-std::unique_ptr<Loss> make_hsigmoid(RowAccess& nodes, const ClassTree& tree) {
-  return std::make_unique<Hsigmoid>(nodes, tree);
+std::unique_ptr<Loss> make_hsigmoid(RowAccess& nodes, const IdGroups& paths) {
+  return std::make_unique<Hsigmoid>(nodes, paths);
 }
 
 }  // namespace wordkiln

@@ -4,7 +4,7 @@
 
 #include "wordkiln/losses/loss.h"
 #include "wordkiln/optim/row_access.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/options/choices.h"
 
 namespace wordkiln {
 

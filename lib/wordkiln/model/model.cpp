@@ -10,4 +10,11 @@ const Tensor& Model::tensor(const std::string& name) const {
   return found->second;
 }
 
+bool has_exclusive_labels(const Model& model) {
+  const auto kind = model.metadata.find(kLabelKindKey);
+  if (kind != model.metadata.end()) return kind->second == "exclusive";
+  return model.options.loss != LossKind::one_vs_all &&
+         model.options.loss != LossKind::negative_sampling;
+}
+
 }  // namespace wordkiln

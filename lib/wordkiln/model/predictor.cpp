@@ -4,10 +4,6 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/io/record_reader.h"
-#include "wordkiln/model/classifier.h"
-#include "wordkiln/model/fasttext_predictor.h"
-#include "wordkiln/model/language_model.h"
-#include "wordkiln/options/option_list.h"
 #include "wordkiln/options/values.h"
 
 namespace wordkiln {
@@ -52,14 +48,16 @@ uint32_t find_class(const Vocabulary& classes, std::string_view name) {
       names.size() > kListed ? fmt::format(" and {} more", names.size() - kListed) : "");
 }
 
-std::unique_ptr<Predictor> make_predictor(const Model& model) {
-  if (is_fasttext_classifier(model.options)) return std::make_unique<FastTextPredictor>(model);
-  if (model.options.model == ModelKind::classifier) return std::make_unique<Classifier>(model);
-  if (model.options.model == ModelKind::lm) return make_next_word_predictor(model);
-  throw UsageError(
-      "a {} model holds word vectors and predicts nothing; use `neighbors` or `vectors`, or train "
-      "with $model classifier",
-      name_of(model.options.model));
+void Predictor::answer(const Record& record, const Question& question,
+                       std::vector<Prediction>& answers) {
+  if (question.classes.empty()) {
+    return predict(record, std::min(question.k, classes().size()), question.threshold, answers);
+  }
+  for (const uint32_t id : question.classes) {
+    if (id >= classes().size()) throw UsageError("the model has no class number {}", id);
+  }
+  score(record, question.classes, answers);
+  std::erase_if(answers, [&](Prediction p) { return p.probability < question.threshold; });
 }
 
 }  // namespace wordkiln

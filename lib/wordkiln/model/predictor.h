@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "wordkiln/io/record.h"
-#include "wordkiln/model/model.h"
+#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
+
+struct Model;
 
 struct Prediction {
   uint32_t id;  // in `Predictor::classes`
@@ -21,9 +24,16 @@ struct FeatureWeight {
   float weight;
 };
 
+// What to ask about each record.
+struct Question {
+  size_t k = 1;
+  float threshold = 0;            // classes that are less likely are left out
+  std::vector<uint32_t> classes;  // if any, these are scored in place of the best k
+};
+
 // Ranks a model's classes for a record: labels, or next words. It keeps scratch space, so each
 // thread needs its own; the model must outlive it.
-class Predictor {
+class WORDKILN_EXPORT Predictor {
  public:
   virtual ~Predictor() = default;
 
@@ -36,17 +46,22 @@ class Predictor {
   // every class to find them.
   virtual void score(const Record& record, std::span<const uint32_t> ids,
                      std::vector<Prediction>& scores);
-  // The `count` features that did most for class `id`. Throws UsageError unless overridden.
+  // The `count` features that did most for class `id`. A usage error unless overridden.
   virtual std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count);
+
+  // `predict` or `score`, as the question has it.
+  void answer(const Record& record, const Question& question, std::vector<Prediction>& answers);
 };
+using MakePredictor = std::function<std::unique_ptr<Predictor>(const Model&)>;
+
+// Gives a record's vector, which lasts until the next call. Each thread needs its own copy.
+using Embedder = std::function<std::span<const float>(const Record&)>;
 
 // The `count` heaviest features of those with a weight above 0, heaviest first.
-std::vector<FeatureWeight> heaviest(std::vector<FeatureWeight> features, size_t count);
+WORDKILN_EXPORT std::vector<FeatureWeight> heaviest(std::vector<FeatureWeight> features,
+                                                    size_t count);
 
-// The id of the class that a user named, with or without `__label__`. Throws UsageError.
-uint32_t find_class(const Vocabulary& classes, std::string_view name);
-
-// Throws UsageError for a model that predicts nothing, such as word vectors.
-std::unique_ptr<Predictor> make_predictor(const Model& model);
+// The id of the class that a user named, with or without `__label__`. It may be a usage error.
+WORDKILN_EXPORT uint32_t find_class(const Vocabulary& classes, std::string_view name);
 
 }  // namespace wordkiln

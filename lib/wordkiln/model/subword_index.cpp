@@ -7,16 +7,10 @@
 
 namespace wordkiln {
 
-bool is_fasttext_classifier(const Options& options) {
-  return options.model == ModelKind::classifier && options.compatible == Compatibility::fasttext;
-}
-
-size_t bucket_count(const Options& options) {
-  const bool spells = options.char_ngrams.max > 0;
-  if (is_fasttext_classifier(options))
-    return spells || options.word_ngrams > 1 ? options.buckets : 0;
-  const bool embeds = options.model == ModelKind::skipgram || options.model == ModelKind::cbow;
-  return embeds && spells ? options.buckets : 0;
+size_t bucket_count(const Model& model) {
+  const Options& options = model.options;
+  const bool has_ngrams = options.char_ngrams.max > 0 || options.word_ngrams > 1;
+  return has_ngrams && !model.tensors.contains(kFeatureKeys) ? options.buckets : 0;
 }
 
 void RowBag::average(const WeightTable& table, std::span<float> mean) const {
@@ -30,9 +24,9 @@ void RowBag::average(const WeightTable& table, std::span<float> mean) const {
 
 SubwordIndex::SubwordIndex(const Model& model, size_t table_rows)
     : words_(model.words.size()),
-      buckets_(bucket_count(model.options)),
+      buckets_(bucket_count(model)),
       lengths_(model.options.char_ngrams),
-      pruned_(model.facts.contains(kPrunedFact)) {
+      pruned_(model.metadata.contains(kPrunedKey)) {
   const bool is_listed = buckets_ > 0 && model.tensors.contains(kSubwordBuckets);
   std::span<const uint32_t> listed;
   if (is_listed) listed = model.tensor(kSubwordBuckets).list<uint32_t>();

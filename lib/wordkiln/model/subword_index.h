@@ -11,16 +11,14 @@
 
 namespace wordkiln {
 
-// A model with this fact leaves a bucket without a row out of every mean, as a pruned fastText
+// A model with this key leaves a bucket without a row out of every mean, as a pruned fastText
 // model does. In any other model such a bucket counts as a row of zeros.
-inline constexpr const char* kPrunedFact = "pruned";
+inline constexpr const char* kPrunedKey = "pruned";
 
 inline constexpr size_t kMostBuckets = size_t{1} << 28;
 
-// Whether it is a classifier with fastText's features, and so predicts as fastText does.
-bool is_fasttext_classifier(const Options& options);
 // How many buckets n-grams are hashed into; 0 if the model has no hashed n-grams.
-size_t bucket_count(const Options& options);
+size_t bucket_count(const Model& model);
 
 // Rows of the input table that are to be averaged.
 struct RowBag {

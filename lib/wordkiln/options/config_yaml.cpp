@@ -168,22 +168,6 @@ void emit_value(YAML::Emitter& out, const std::string& value) {
   out << value;
 }
 
-template <class Predicate>
-std::string to_yaml(const Options& options, Predicate wanted) {
-  YAML::Emitter out;
-  out << YAML::BeginMap;
-  for (const Option& option : option_list()) {
-    const Texts values = portable_values(option, options);
-    if (values.empty() || !wanted(option)) continue;
-    out << std::string(option.key);
-    if (values.size() > 1) out << YAML::BeginSeq;
-    for (const auto& value : values) emit_value(out, value);
-    if (values.size() > 1) out << YAML::EndSeq;
-  }
-  out << YAML::EndMap;
-  return std::string(out.c_str()) + "\n";
-}
-
 }  // namespace
 
 Settings parse_config(const std::string& yaml, const std::string& file) {
@@ -226,8 +210,19 @@ Texts portable_values(const Option& option, const Options& options) {
   return values;
 }
 
-std::string to_config(const Options& options) {
-  return to_yaml(options, [&](const Option& option) { return option.applies_to(options); });
+std::string to_yaml(const Options& options, const std::function<bool(const Option&)>& wanted) {
+  YAML::Emitter out;
+  out << YAML::BeginMap;
+  for (const Option& option : option_list()) {
+    const Texts values = portable_values(option, options);
+    if (values.empty() || !wanted(option)) continue;
+    out << std::string(option.key);
+    if (values.size() > 1) out << YAML::BeginSeq;
+    for (const auto& value : values) emit_value(out, value);
+    if (values.size() > 1) out << YAML::EndSeq;
+  }
+  out << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
 }
 
 std::string to_stored_yaml(const Options& options) {

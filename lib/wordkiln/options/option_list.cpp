@@ -9,10 +9,9 @@
 namespace wordkiln {
 namespace {
 
-using enum ModelKind;
+using enum Scope;
 using enum LossKind;
 
-constexpr std::string_view kModelNames[] = {"skipgram", "cbow", "classifier", "lm"};
 constexpr std::string_view kLossNames[] = {
     "auto", "negative_sampling", "hsigmoid", "sampled_softmax", "softmax", "one_vs_all"};
 constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
@@ -24,7 +23,6 @@ constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
 constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
 
-constexpr uint32_t kEmbeddings = set_of(skipgram, cbow);
 constexpr uint32_t kSampledLosses = set_of(negative_sampling, sampled_softmax);
 constexpr double kUnbounded = std::numeric_limits<double>::max();
 
@@ -49,68 +47,64 @@ std::vector<Option> make_list() {
     {"text_field", reading, texts(&InputOptions::text_field, "NAME"),
      "The column or JSON key (a.b if nested) that holds the text. It may repeat."},
     {"label_field", reading, text(&InputOptions::label_field, "NAME"),
-     "The column or JSON key that holds the labels.", set_of(classifier)},
+     "The column or JSON key that holds the labels.", some_kinds},
     {"id_field", reading, text(&InputOptions::id_field, "NAME"),
      "The column or JSON key that identifies a record."},
     {"weight_field", reading, text(&InputOptions::weight_field, "NAME"),
-     "The column or JSON key that holds a record's weight.", set_of(classifier)},
+     "The column or JSON key that holds a record's weight.", some_kinds},
     {"label_separator", reading, text(&InputOptions::label_separator, "TEXT"),
-     "What separates several labels in one cell.", set_of(classifier)},
+     "What separates several labels in one cell.", some_kinds},
 
-    {"model", model, choice(&Options::model, kModelNames),
+    {"model", model, text(&Options::model, "NAME"),
      "What to train: word vectors (skipgram, cbow), a text classifier or a next-word model."},
     {"loss", model, choice(&Options::loss, kLossNames),
      "How the output is scored in training."},
     {"tree", model, choice_or_path(&Options::tree, kTreeNames),
-     "The tree that gives each class its path.", kEveryKind, set_of(hsigmoid)},
+     "The tree that gives each class its path.", every_kind, set_of(hsigmoid)},
     {"head", model, choice(&Options::head, kHeadNames),
-     "A weight for each feature and label (linear), or a vector of dim for each (low_rank).",
-     set_of(classifier)},
+     "A weight for each feature and label (linear), or a vector of dim for each (low_rank).", some_kinds},
     {"binary_loss", model, choice(&Options::binary_loss, kBinaryLossNames),
-     "The loss of each yes-or-no decision.", set_of(classifier), set_of(one_vs_all, hsigmoid)},
+     "The loss of each yes-or-no decision.", some_kinds, set_of(one_vs_all, hsigmoid)},
     {"class_weight", model, choice(&Options::class_weight, kClassWeightNames),
-     "With balanced, every label weighs the same in training.", set_of(classifier)},
+     "With balanced, every label weighs the same in training.", some_kinds},
     {"compatible", model, choice(&Options::compatible, kCompatibleNames),
      "With fasttext, use only what fastText's format can hold, so that the model exports to it.",
-     kEmbeddings | set_of(classifier)},
+     some_kinds},
     {"dim", model, count_or_auto(&Options::dim, 1, 65'536),
      "The length of a vector."},
     {"hidden", model, count_or_auto(&Options::hidden, 1, 65'536),
-     "The width of the hidden layer; auto is twice dim.", set_of(lm)},
+     "The width of the hidden layer; auto is twice dim.", some_kinds},
     {"window", model, count_or_all(&Options::window, 1, 10'000),
-     "How far the context reaches, in words. With all, a record is an unordered basket.",
-     kEmbeddings | set_of(lm)},
+     "How far the context reaches, in words. With all, a record is an unordered basket.", some_kinds},
     {"position_weights", model, toggle(&Options::position_weights),
-     "Learn a weight for each offset in the window and each dimension.", set_of(cbow)},
+     "Learn a weight for each offset in the window and each dimension.", some_kinds},
     {"negatives", model, count(&Options::negatives, 0, 100'000),
-     "How many wrong classes each target is set against.", kEveryKind, kSampledLosses},
+     "How many wrong classes each target is set against.", every_kind, kSampledLosses},
     {"noise_exponent", model, real(&Options::noise_exponent, -2, 2),
-     "Negatives are drawn in proportion to their counts to this power.", kEveryKind,
+     "Negatives are drawn in proportion to their counts to this power.", every_kind,
      kSampledLosses},
 
     {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
      "Tokens as given (ascii: between ASCII spaces only), or lower-case words from raw prose."},
     {"phrases", vocabulary, toggle(&Options::phrases),
-     "Join pairs of words that belong together, such as new_york.", kEmbeddings},
+     "Join pairs of words that belong together, such as new_york.", some_kinds},
     {"min_count", vocabulary, count(&Options::min_count, 0),
      "Words that occur less often are left out; for a classifier, features in fewer records."},
     {"min_label_count", vocabulary, count(&Options::min_label_count, 0),
-     "Labels that occur less often are left out.", set_of(classifier)},
+     "Labels that occur less often are left out.", some_kinds},
     {"char_ngrams", vocabulary, lengths_or_auto(&Options::char_ngrams),
-     "The lengths of the character n-grams that are taken from each word.",
-     kEmbeddings | set_of(classifier)},
+     "The lengths of the character n-grams that are taken from each word.", some_kinds},
     {"buckets", vocabulary, count(&Options::buckets, 1, uint64_t{1} << 28),
-     "How many rows hashed n-grams may use: subwords, and those of compatible: fasttext.",
-     kEmbeddings | set_of(classifier)},
+     "How many rows hashed n-grams may use: subwords, and those of compatible: fasttext.", some_kinds},
     {"word_ngrams", vocabulary, count_or_auto(&Options::word_ngrams, 1, 16),
-     "The longest run of words that is a feature.", set_of(classifier)},
+     "The longest run of words that is a feature.", some_kinds},
     {"max_features", vocabulary, count_or_auto(&Options::max_features, 1, 1'000'000'000),
-     "Keep at most this many features, the most frequent.", set_of(classifier)},
+     "Keep at most this many features, the most frequent.", some_kinds},
     {"max_vocab", vocabulary, count(&Options::max_vocab, 1, 2'000'000'000),
-     "Keep at most this many words, the most frequent.", kEmbeddings | set_of(lm)},
+     "Keep at most this many words, the most frequent.", some_kinds},
     {"subsample", vocabulary, real(&Options::subsample, 0, 1),
      "Words above this share of the corpus are skipped at random, as in word2vec; 0 keeps all.",
-     kEmbeddings},
+     some_kinds},
 
     {"epochs", training, count_or_auto(&Options::epochs, 1, 1'000'000),
      "Passes over the data."},
@@ -121,8 +115,7 @@ std::vector<Option> make_list() {
     {"l2", training, real_or_auto(&Options::l2, 0, kUnbounded),
      "L2 decay, which keeps weights small."},
     {"dropout", training, real_or_auto(&Options::dropout, 0, 0.95),
-     "The chance that a feature is hidden each time that an example is trained.",
-     set_of(classifier, lm)},
+     "The chance that a feature is hidden each time that an example is trained.", some_kinds},
     {"seed", training, count(&Options::seed, 0),
      "Seeds the starting weights and all sampling."},
     {"init", training, path(&Options::init),
@@ -158,17 +151,7 @@ constexpr std::pair<std::string_view, std::string_view> kOtherNames[] = {
     {"hs", "loss"},
     {"ns_exponent", "noise_exponent"}};
 
-std::string names_in(uint32_t set, std::span<const std::string_view> names) {
-  std::vector<std::string_view> members;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if ((set & set_of(i)) != 0) members.push_back(names[i]);
-  }
-  return join_names(members);
-}
-
 }  // namespace
-
-std::string Option::flag() const { return key_as_flag(key); }
 
 std::span<const Option> option_list() {
   static const std::vector<Option> list = make_list();
@@ -189,7 +172,6 @@ const Option& find_option(std::string_view key) {
                    hint.empty() ? "; `wordkiln train --help` lists the options" : hint);
 }
 
-std::string_view name_of(ModelKind model) { return kModelNames[static_cast<size_t>(model)]; }
 std::string_view name_of(LossKind loss) { return kLossNames[static_cast<size_t>(loss)]; }
 std::string_view name_of(HeadKind head) { return kHeadNames[static_cast<size_t>(head)]; }
 std::string_view name_of(BinaryLoss term) { return kBinaryLossNames[static_cast<size_t>(term)]; }
@@ -197,13 +179,12 @@ std::string_view name_of(TokenizerKind tokenizer) {
   return kTokenizerNames[static_cast<size_t>(tokenizer)];
 }
 
-uint32_t losses_of(ModelKind model) {
-  const uint32_t shared = set_of(hsigmoid, sampled_softmax);
-  if (model == classifier) return shared | set_of(automatic, softmax, one_vs_all);
-  return shared | set_of(model == lm ? softmax : negative_sampling);
+std::string loss_names(uint32_t losses) {
+  std::vector<std::string_view> members;
+  for (size_t i = 0; i < std::size(kLossNames); ++i) {
+    if ((losses & set_of(i)) != 0) members.push_back(kLossNames[i]);
+  }
+  return join_names(members);
 }
-
-std::string model_names(uint32_t models) { return names_in(models, kModelNames); }
-std::string loss_names(uint32_t losses) { return names_in(losses, kLossNames); }
 
 }  // namespace wordkiln

@@ -11,12 +11,12 @@
 
 namespace wordkiln {
 
-// A set of models or of losses.
+// A set of losses.
 template <class... Kinds>
 constexpr uint32_t set_of(Kinds... kinds) {
   return ((1U << static_cast<unsigned>(kinds)) | ...);
 }
-inline constexpr uint32_t kEveryKind = UINT32_MAX;
+inline constexpr uint32_t kEveryLoss = UINT32_MAX;
 
 inline constexpr size_t kMaxThreads = 1024;
 
@@ -38,23 +38,20 @@ struct OptionField {
 // What an option is about. Help and the docs have a section for each.
 enum class OptionGroup { files, reading, model, vocabulary, training, run };
 
+// An option of `some_kinds` is for those that name it in their traits.
+enum class Scope { every_kind, some_kinds };
+
 // One entry of the list from which YAML keys, flags, help and docs/options.md all come.
 struct Option {
   std::string_view key;
   OptionGroup group;
   OptionField field;
   std::string_view help;
-  uint32_t models = kEveryKind;
-  uint32_t losses = kEveryKind;
+  Scope scope = Scope::every_kind;
+  uint32_t losses = kEveryLoss;
 
-  // --min-count for min_count.
-  std::string flag() const;
-  bool applies_to(ModelKind model) const { return (models & set_of(model)) != 0; }
   bool applies_to(LossKind loss) const {
     return loss == LossKind::automatic || (losses & set_of(loss)) != 0;
-  }
-  bool applies_to(const Options& options) const {
-    return applies_to(options.model) && applies_to(options.loss);
   }
 };
 
@@ -62,15 +59,11 @@ std::span<const Option> option_list();
 // Throws a UsageError that suggests the nearest key.
 const Option& find_option(std::string_view key);
 
-std::string_view name_of(ModelKind model);
 std::string_view name_of(LossKind loss);
 std::string_view name_of(HeadKind head);
 std::string_view name_of(BinaryLoss term);
 std::string_view name_of(TokenizerKind tokenizer);
-// The losses that a model can be trained with, as a `set_of`.
-uint32_t losses_of(ModelKind model);
-// "skipgram, cbow" for such a set.
-std::string model_names(uint32_t models);
+// "hsigmoid, softmax" for a `set_of` losses.
 std::string loss_names(uint32_t losses);
 
 }  // namespace wordkiln

@@ -1,60 +1,23 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <vector>
 
 #include "wordkiln/base/input_options.h"
+#include "wordkiln/options/choices.h"
 
 namespace wordkiln {
 
-enum class ModelKind { skipgram, cbow, classifier, lm };
-enum class LossKind {
-  automatic,
-  negative_sampling,
-  hsigmoid,
-  sampled_softmax,
-  softmax,
-  one_vs_all
-};
-enum class TokenizerKind { whitespace, words, ascii };
-enum class HeadKind { automatic, linear, low_rank };
-enum class BinaryLoss { automatic, logistic, squared_hinge };
-enum class ClassWeight { none, balanced };
-enum class Compatibility { none, fasttext };
-
-// Lengths from `min` to `max`; `max` 0 means none.
-struct LengthRange {
-  size_t min = 0;
-  size_t max = 0;
-  bool operator==(const LengthRange&) const = default;
-};
-
-// A span of time or of training; both 0 means never.
-struct Interval {
-  double seconds = 0;
-  size_t epochs = 0;
-  bool operator==(const Interval&) const = default;
-};
-
-// `window: all`.
-inline constexpr size_t kWholeRecord = std::numeric_limits<size_t>::max();
-// `auto` in a numeric option: the task chooses from the data.
-inline constexpr size_t kAuto = 0;
-// The same for `lr` and `l2`, where 0 is a value.
-inline constexpr double kAutoReal = -1;
-inline constexpr LengthRange kAutoLengths = {1, 0};
-
 // Everything that a training run can be told. option_list.cpp names and explains each field. The
-// values here are skip-gram's defaults; each task changes those that it needs to.
+// values here are skip-gram's defaults; each kind changes those that it needs to.
 struct Options {
   std::vector<std::string> input;
   std::string output;
   std::vector<std::string> valid;
   InputOptions reading;
 
-  ModelKind model = ModelKind::skipgram;
+  std::string model = "skipgram";
   LossKind loss = LossKind::negative_sampling;
   std::string tree = "huffman";
   size_t dim = 100;

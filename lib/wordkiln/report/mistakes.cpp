@@ -7,9 +7,8 @@
 
 #include "wordkiln/base/strings.h"
 #include "wordkiln/eval/classification.h"
-#include "wordkiln/io/record_reader.h"
 #include "wordkiln/kernels/row_index.h"
-#include "wordkiln/model/calibration.h"
+#include "wordkiln/registry/kinds.h"
 
 namespace wordkiln {
 namespace {
@@ -133,15 +132,15 @@ Breakdown calibration_table(const ClassificationTally& tally) {
 
 }  // namespace
 
-Evaluation study_mistakes(const Model& model, const std::string& path, EvalOptions options,
-                          Progress& progress) {
+Evaluation study_mistakes(const Model& model, TestInput& input, EvalOptions options,
+                          const Context& context) {
   options.per_label = true;
-  RecordStream records({&path, 1}, options.reading, Reading::labelled, progress);
+
   ClassificationTally tally(model, options);
   Thresholds thresholds(has_exclusive_labels(model));
   Mistakes mistakes(model.labels);
-  judge_records(model, RecordSource::of(records), tally.depth(), options.threads,
-                [&](const JudgedRecord& judged) {
+  judge_records(model, *kind_of(model.options).predictor(model), *input.open(Reading::labelled),
+                tally.depth(), context.thread_count(), [&](const JudgedRecord& judged) {
                   tally.add(judged);
                   thresholds.add(judged);
                   mistakes.add(judged);
@@ -150,10 +149,10 @@ Evaluation study_mistakes(const Model& model, const std::string& path, EvalOptio
     throw Error(
         "{}: no record has a label; write labels as {}NAME, or name their column with "
         "$label_field",
-        records.name(), kLabelPrefix);
+        input.name(), kLabelPrefix);
   }
   Evaluation evaluation = tally.evaluation();
-  evaluation.file = path;
+  evaluation.file = input.path();
   evaluation.task = "classification";
   evaluation.breakdowns.insert(evaluation.breakdowns.end(),
                                {calibration_table(tally), thresholds.table(), mistakes.confusions(),

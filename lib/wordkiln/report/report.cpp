@@ -6,7 +6,8 @@
 #include "wordkiln/base/json.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/summary.h"
-#include "wordkiln/options/config.h"
+#include "wordkiln/registry/kinds.h"
+#include "wordkiln/registry/resolve.h"
 #include "wordkiln/report/mistakes.h"
 #include "wordkiln/report/page_template.h"
 #include "wordkiln/report/word_map.h"
@@ -76,11 +77,11 @@ Breakdown label_counts(const Vocabulary& labels) {
   return table;
 }
 
-void write_map(JsonWriter& json, const Model& model, size_t threads) {
+void write_map(JsonWriter& json, const Model& model, const Context& context) {
   const WordVectors vectors(model);
   json.begin_array();
   size_t id = 0;
-  for (const MapPoint& point : map_words(vectors, threads)) {
+  for (const MapPoint& point : map_words(vectors, context)) {
     json.begin_object().field("word", vectors.words()[id++]);
     json.field("x", rounded(point.x)).field("y", rounded(point.y)).key("near").begin_array();
     for (const auto [other, cosine] : point.neighbors) {
@@ -102,25 +103,27 @@ std::string fill_page(std::string_view json) {
 
 }  // namespace
 
-std::string report_page(const Model& model, const std::string& title,
-                        std::span<const std::string> files, const EvalOptions& options,
-                        Progress& progress) {
-  const bool is_classifier = model.options.model == ModelKind::classifier;
+std::string report_page(const Model& model, const std::string& title, std::span<const Source> files,
+                        const EvalOptions& options, const Context& context) {
+  const bool has_labels = !model.labels.empty();
   JsonWriter json;
   json.begin_object().field("title", title);
   write_summary(json.key("summary"), model);
-  if (!holds_only_vectors(model)) json.field("config", to_config(model.options));
+  if (!holds_only_vectors(model)) json.field("config", config_of(model.options));
   json.key("history").raw(history_to_json(model.history));
   json.key("evaluations").begin_array();
-  for (const std::string& file : files) {
+  for (const Source& file : files) {
+    TestInput input(file, context);
     const bool is_labelled =
-        is_classifier && (options.task.empty() || options.task == "classification");
-    write_evaluation(json, is_labelled ? study_mistakes(model, file, options, progress)
-                                       : evaluate(model, file, options, progress));
+        has_labels && (options.task.empty() || options.task == "classification");
+    write_evaluation(json, is_labelled ? study_mistakes(model, input, options, context)
+                                       : load_test_file(input, kind_of(model.options).traits().task,
+                                                        {options, /*once=*/true}, context)
+                                             .evaluate(model, context));
   }
   json.end_array();
-  if (!is_classifier) {
-    write_map(json.key("map"), model, options.threads);
+  if (!has_labels) {
+    write_map(json.key("map"), model, context);
   } else if (files.empty()) {
     write_table(json.key("labels"), label_counts(model.labels));
   }

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "wordkiln/base/progress.h"
+#include "wordkiln/data/source.h"
 #include "wordkiln/eval/evaluation.h"
 #include "wordkiln/model/model.h"
 
@@ -11,8 +11,7 @@ namespace wordkiln {
 
 // One HTML page that needs nothing else: what the model is, how its training went, and how it does
 // on each of `files`.
-std::string report_page(const Model& model, const std::string& title,
-                        std::span<const std::string> files, const EvalOptions& options,
-                        Progress& progress);
+std::string report_page(const Model& model, const std::string& title, std::span<const Source> files,
+                        const EvalOptions& options, const Context& context);
 
 }  // namespace wordkiln

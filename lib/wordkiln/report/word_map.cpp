@@ -48,7 +48,7 @@ void place_by_components(MatrixView<const float> units, std::span<MapPoint> poin
 
 // Moves `point` away from `other` by force(squared distance) times the gap between them.
 template <class Force>
-void nudge(MapPoint& point, const MapPoint& other, float rate, Force force) {
+void displace(MapPoint& point, const MapPoint& other, float rate, Force force) {
   const float dx = point.x - other.x;
   const float dy = point.y - other.y;
   const float strength = force(dx * dx + dy * dy);
@@ -57,20 +57,21 @@ void nudge(MapPoint& point, const MapPoint& other, float rate, Force force) {
 }
 
 // Stochastic descent in the manner of UMAP: neighbours pull, and random other words push.
-void relax(std::span<MapPoint> points, Random& random) {
+void relax(std::span<MapPoint> points, Random& random, const Context& context) {
   // The pull fades at close range, which leaves room for the words to be read.
   const auto pull = [](float squared) { return -2 * squared / ((0.1F + squared) * (1 + squared)); };
   const auto push = [](float squared) { return 2 / ((0.001F + squared) * (1 + squared)); };
   for (size_t round = 0; round < kRounds; ++round) {
+    context.check_stop();
     const float rate = 1 - static_cast<float>(round) / kRounds;
     for (MapPoint& point : points) {
       for (size_t rank = 0; rank < point.neighbors.size(); ++rank) {
         if (random.below(rank + 2) >= 2) continue;  // nearer neighbours pull more often
         MapPoint& neighbor = points[point.neighbors[rank].id];
-        nudge(point, neighbor, rate, pull);
-        nudge(neighbor, point, rate, pull);
+        displace(point, neighbor, rate, pull);
+        displace(neighbor, point, rate, pull);
         for (size_t i = 0; i < kPushesPerPull; ++i) {
-          nudge(point, points[random.below(points.size())], rate, push);
+          displace(point, points[random.below(points.size())], rate, push);
         }
       }
     }
@@ -79,15 +80,16 @@ void relax(std::span<MapPoint> points, Random& random) {
 
 }  // namespace
 
-std::vector<MapPoint> map_words(const WordVectors& vectors, size_t threads) {
-  const NeighborSearch search(vectors, kMostWords, threads);
+std::vector<MapPoint> map_words(const WordVectors& vectors, const Context& context) {
+  const NeighborSearch search(vectors, kMostWords, context.thread_count());
   std::vector<MapPoint> points(search.ids().size());
-  search.nearest_to_each(search.ids(), kNeighbors, [&](uint32_t word, const Neighbors& neighbors) {
-    points[word].neighbors = neighbors;
-  });
+  search.nearest_to_each(
+      search.ids(), kNeighbors,
+      [&](uint32_t word, const Neighbors& neighbors) { points[word].neighbors = neighbors; },
+      context);
   Random random(1);
   place_by_components(search.unit_vectors(), points, random);
-  relax(points, random);
+  relax(points, random, context);
   return points;
 }
 

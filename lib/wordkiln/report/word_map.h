@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "wordkiln/model/neighbors.h"
+#include "wordkiln/vectors/neighbors.h"
 
 namespace wordkiln {
 
@@ -13,6 +13,6 @@ struct MapPoint {
 };
 
 // Lays the most frequent words out in a plane, so that neighbours lie together. Point i is word i.
-std::vector<MapPoint> map_words(const WordVectors& vectors, size_t threads);
+std::vector<MapPoint> map_words(const WordVectors& vectors, const Context& context);
 
 }  // namespace wordkiln

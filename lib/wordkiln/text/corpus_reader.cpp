@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "wordkiln/base/error.h"
 #include "wordkiln/base/random.h"
 #include "wordkiln/text/phrase_learner.h"
 #include "wordkiln/text/token_stream.h"
@@ -22,7 +23,7 @@ struct Totals {
   uint64_t hash = 0;
 };
 
-Totals add_up(const RecordStream& records, const TokenStream& stream, const Share& share) {
+Totals add_up(const RecordSource& records, const TokenStream& stream, const Share& share) {
   std::vector<Segment> segments = share.gather(stream.segments);
   std::sort(segments.begin(), segments.end(),
             [](const Segment& a, const Segment& b) { return a.batch < b.batch; });
@@ -47,8 +48,7 @@ struct CountedWord {
 };
 
 // The words that the vocabulary will have, apart from the end of a record and the unknown word.
-std::vector<CountedWord> select_words(const WordTally& seen, const Options& options,
-                                      const CorpusSettings& settings) {
+std::vector<CountedWord> select_words(const WordTally& seen, const CorpusSettings& settings) {
   const auto is_special = [&](std::string_view word) {
     return word == settings.unknown_word || word == settings.end_word;
   };
@@ -56,10 +56,10 @@ std::vector<CountedWord> select_words(const WordTally& seen, const Options& opti
   std::vector<CountedWord> chosen;
   for (size_t id = 0; id < seen.size(); ++id) {
     const uint64_t count = seen.counts()[id];
-    if (count >= options.min_count && !is_special(seen[id])) chosen.push_back({seen[id], count});
+    if (count >= settings.min_count && !is_special(seen[id])) chosen.push_back({seen[id], count});
   }
   std::sort(chosen.begin(), chosen.end());
-  chosen.resize(std::min(chosen.size(), std::max(options.max_vocab, specials + 1) - specials));
+  chosen.resize(std::min(chosen.size(), std::max(settings.max_vocab, specials + 1) - specials));
   if (settings.kept_words == nullptr) return chosen;
 
   const Vocabulary& kept = *settings.kept_words;
@@ -71,16 +71,16 @@ std::vector<CountedWord> select_words(const WordTally& seen, const Options& opti
   return chosen;
 }
 
-Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals, const Options& options,
+Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals,
                              const CorpusSettings& settings) {
-  std::vector<CountedWord> chosen = select_words(seen, options, settings);
+  std::vector<CountedWord> chosen = select_words(seen, settings);
   uint64_t known = 0;
   for (const CountedWord& item : chosen) known += item.count;
   if (known == 0) {
     throw Error(
         "{}: no word reaches min_count {}: read {} words, {} distinct, of which the commonest has "
         "count {}; lower $min_count or give more text",
-        totals.name, options.min_count, totals.tokens, seen.size(),
+        totals.name, settings.min_count, totals.tokens, seen.size(),
         *std::max_element(seen.counts().begin(), seen.counts().end()));
   }
   if (!settings.end_word.empty()) {
@@ -126,16 +126,16 @@ void resolve_handles(TokenStream& stream, const WordCounter& counter, const Voca
 
 // The vocabulary is chosen again, since joining takes occurrences away from the words.
 Vocabulary add_phrases(TokenStream& stream, const Vocabulary& words, const Totals& totals,
-                       const Options& options, const CorpusSettings& settings) {
-  const WordTally joined = learn_phrases(stream, words, settings.kept_words, options.min_count);
-  Vocabulary chosen = choose_vocabulary(joined, totals, options, settings);
+                       const CorpusSettings& settings) {
+  const WordTally joined = learn_phrases(stream, words, settings.kept_words, settings.min_count);
+  Vocabulary chosen = choose_vocabulary(joined, totals, settings);
   std::vector<uint32_t> ids(joined.size());
   for (size_t id = 0; id < joined.size(); ++id) ids[id] = chosen.find(joined[id]);
   renumber(stream, [&](uint32_t id, uint64_t /*position*/) { return ids[id]; });
   return chosen;
 }
 
-void require_same_input(const RecordStream& records, const TokenStream& stream,
+void require_same_input(const RecordSource& records, const TokenStream& stream,
                         const Share& share) {
   const std::vector<uint64_t> hashes = share.gather(std::vector{stream.source_hash});
   const auto last_alike = std::adjacent_find(hashes.begin(), hashes.end(), std::not_equal_to());
@@ -161,13 +161,12 @@ void drop_batches_of_others(TokenStream& stream, const Share& share) {
 
 // Tokenises and counts the part `counted` of the input, and keeps the part `settings.share`. Gives
 // nothing if the counts of the parts do not add up to those that one process would have.
-std::optional<CountedCorpus> read_counting(const Share& counted, const Options& options,
-                                           const CorpusSettings& settings, Progress& progress) {
-  RecordStream records(options.input, options.reading, Reading::corpus, progress);
+std::optional<CountedCorpus> read_counting(const Share& counted, const RecordSource& records,
+                                           const CorpusSettings& settings, const Context& context) {
   const size_t capacity =
-      std::max(2 * std::min<size_t>(options.max_vocab, INT32_MAX), kLeastCapacity);
+      std::max(2 * std::min<size_t>(settings.max_vocab, INT32_MAX), kLeastCapacity);
   WordCounter counter(capacity, settings.kept_words);
-  TokenStream stream = scan_records(records, options, counted, counter, progress);
+  TokenStream stream = scan_records(records, settings, counted, counter, context);
   require_same_input(records, stream, settings.share);
   const Totals totals = add_up(records, stream, counted);
   if (totals.tokens == 0) {
@@ -181,12 +180,12 @@ std::optional<CountedCorpus> read_counting(const Share& counted, const Options& 
   const WordTally& seen = counts_of_all(counter.words(), counted, merged);
   if (in_parts && seen.size() > capacity) return std::nullopt;
 
-  CountedCorpus result{choose_vocabulary(seen, totals, options, settings), {}};
+  CountedCorpus result{choose_vocabulary(seen, totals, settings), {}};
   if (!settings.unknown_word.empty()) {
     resolve_handles(stream, counter, result.words, result.words.find(settings.unknown_word));
-  } else if (options.phrases) {
+  } else if (settings.phrases) {
     resolve_handles(stream, counter, result.words, result.words.size());
-    result.words = add_phrases(stream, result.words, totals, options, settings);
+    result.words = add_phrases(stream, result.words, totals, settings);
   } else {
     resolve_handles(stream, counter, result.words, Vocabulary::kAbsent);
   }
@@ -195,13 +194,13 @@ std::optional<CountedCorpus> read_counting(const Share& counted, const Options& 
   result.corpus.hash = totals.hash;
 
   if (counter.has_forgotten()) {
-    progress.warn(message(
+    context.warn(message(
         "the input has over {} distinct words, so rare ones were undercounted; $max_vocab sets "
         "that bound",
         capacity));
   }
-  progress.note(fmt::format("read {} words in {} records, {} distinct; the vocabulary has {}",
-                            totals.tokens, totals.records, seen.size(), result.words.size()));
+  context.note(fmt::format("read {} words in {} records, {} distinct; the vocabulary has {}",
+                           totals.tokens, totals.records, seen.size(), result.words.size()));
   return result;
 }
 
@@ -209,29 +208,16 @@ std::optional<CountedCorpus> read_counting(const Share& counted, const Options& 
 
 // What a full counter forgets depends on all that it has seen, and the counter of pairs for phrases
 // fills on most corpora. In those cases every process counts the whole input.
-CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
-                          Progress& progress) {
+CountedCorpus read_corpus(const RecordSource& input, const CorpusSettings& settings,
+                          const Context& context) {
   std::optional<CountedCorpus> result;
-  if (!options.phrases) result = read_counting(settings.share, options, settings, progress);
+  if (!settings.phrases) result = read_counting(settings.share, input, settings, context);
   if (result) return std::move(*result);
   if (settings.share.count > 1)
-    progress.note(
+    context.note(
         "each rank now counts all of the input, so that they choose the words that one process "
         "would");
-  return read_counting(Share(), options, settings, progress).value();
-}
-
-Corpus encode_corpus(std::span<const std::string> inputs, const Options& options,
-                     const Vocabulary& words, uint32_t unknown_id, Progress& progress) {
-  const Share alone;
-  RecordStream records(inputs, options.reading, Reading::corpus, progress);
-  WordCounter counter(kLeastCapacity, &words);
-  TokenStream stream = scan_records(records, options, alone, counter, progress);
-  const uint64_t hash = add_up(records, stream, alone).hash;
-  resolve_handles(stream, counter, words, unknown_id);
-  Corpus corpus = cut_into_chunks(std::move(stream), alone);
-  corpus.hash = hash;
-  return corpus;
+  return read_counting(Share(), input, settings, context).value();
 }
 
 }  // namespace wordkiln

@@ -4,15 +4,25 @@
 #include <span>
 #include <string>
 
-#include "wordkiln/base/progress.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/data/source.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/corpus.h"
 #include "wordkiln/text/share.h"
 #include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 
+// What stands for a word outside the vocabulary, and for the end of a record, in a model that has
+// them.
+inline constexpr std::string_view kUnknownWord = "<unk>";
+inline constexpr std::string_view kEndWord = "</s>";
+
 struct CorpusSettings {
+  TokenizerKind tokenizer = TokenizerKind::whitespace;
+  BadRecords bad_records = BadRecords::error;  // for a token that is too long
+  bool phrases = false;
+  uint64_t min_count = 5;
+  size_t max_vocab = 10'000'000;
   // If set, words outside the vocabulary become this word instead of being dropped, and no phrases
   // are joined.
   std::string unknown_word;
@@ -29,16 +39,10 @@ struct CountedCorpus {
   Corpus corpus;
 };
 
-// Reads `options.input` in parallel, and notes what it found. Obeys reading, tokenizer,
-// phrases, min_count, max_vocab, threads and temp_dir. The words and the chunks depend neither on
-// `threads` nor on how many processes share the input. Throws Error if their inputs differ, or if
+// Reads the input in parallel, and notes what it found. The words and the chunks depend neither on
+// the threads nor on how many processes share the input. Throws Error if their inputs differ, or if
 // the input has no words that reach `min_count`.
-CountedCorpus read_corpus(const Options& options, const CorpusSettings& settings,
-                          Progress& progress);
-
-// Reads other files with a known vocabulary. Other words become `unknown_id`, or are dropped if
-// that is Vocabulary::kAbsent. The result may be empty.
-Corpus encode_corpus(std::span<const std::string> inputs, const Options& options,
-                     const Vocabulary& words, uint32_t unknown_id, Progress& progress);
+CountedCorpus read_corpus(const RecordSource& input, const CorpusSettings& settings,
+                          const Context& context);
 
 }  // namespace wordkiln

@@ -38,22 +38,20 @@ Examples::TermEncoder encoder_for(const FeatureSpace& space) {
 
 }  // namespace
 
-Examples::Examples(const LabelledText& text, const FeatureSpace& space, const Options& options,
-                   Progress& progress)
-    : Examples(text, encoder_for(space), options, progress) {}
+Examples::Examples(const LabelledText& text, const FeatureSpace& space, const Context& context)
+    : Examples(text, encoder_for(space), context) {}
 
-Examples::Examples(const LabelledText& text, const TermEncoder& encoder, const Options& options,
-                   Progress& progress)
-    : lists_(options.temp_dir) {
+Examples::Examples(const LabelledText& text, const TermEncoder& encoder, const Context& context)
+    : lists_(context.temp_dir) {
   if (text.size() > kMostExamples) {
     throw Error("the input has {} records, and a classifier takes {}", text.size(), kMostExamples);
   }
-  const size_t threads =
-      std::min(thread_count(options.threads), divide_up(text.size(), kRecordsPerBatch));
+  const size_t threads = std::min(context.thread_count(), divide_up(text.size(), kRecordsPerBatch));
   const std::vector<TermEncoder> encoders(threads, encoder);
   std::vector<IdGroups> batches(4 * threads);
   for (size_t first = 0; first < text.size(); first += batches.size() * kRecordsPerBatch) {
-    progress.update({"encoding", static_cast<double>(first) / text.size(), first, "records"});
+    context.check_stop();
+    context.update({"encoding", static_cast<double>(first) / text.size(), first, "records"});
     parallel_for(batches.size(), threads, [&](size_t batch, size_t thread) {
       encode_batch(text, first + batch * kRecordsPerBatch, encoders[thread], batches[batch]);
     });

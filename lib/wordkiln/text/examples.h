@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "wordkiln/base/progress.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/base/context.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/features.h"
 #include "wordkiln/text/labelled_text.h"
 
@@ -22,12 +22,10 @@ struct Example {
 // A classifier's training records, encoded.
 class Examples {
  public:
-  Examples(const LabelledText& text, const FeatureSpace& space, const Options& options,
-           Progress& progress);
+  Examples(const LabelledText& text, const FeatureSpace& space, const Context& context);
   // For other features. Each thread gets a copy of `encoder`, which appends a record's terms.
   using TermEncoder = std::function<void(const TokenizedRecord&, std::vector<uint32_t>& terms)>;
-  Examples(const LabelledText& text, const TermEncoder& encoder, const Options& options,
-           Progress& progress);
+  Examples(const LabelledText& text, const TermEncoder& encoder, const Context& context);
 
   size_t size() const { return lists_.size(); }
   Example operator[](size_t index) const {

@@ -21,12 +21,12 @@ uint32_t saturating_add(uint32_t count, uint64_t more, uint64_t limit) {
 
 }  // namespace
 
-FeatureCounts::FeatureCounts(const LabelledText& text, const Options& options, Progress& progress)
-    : capacity_(options.max_features == kAuto
-                    ? kDefaultCapacity
-                    : std::max(2 * options.max_features, kLeastCapacity)) {
-  count_records(text, options.word_ngrams, progress);
-  spell_words(text, options.char_ngrams);
+FeatureCounts::FeatureCounts(const LabelledText& text, Ngrams ngrams, size_t max_features,
+                             const Context& context)
+    : capacity_(max_features == kAuto ? kDefaultCapacity
+                                      : std::max(2 * max_features, kLeastCapacity)) {
+  count_records(text, ngrams.words, context);
+  spell_words(text, ngrams.characters, context);
   entries_ = std::move(table_).entries();
   std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
     return std::pair(b.value.records, a.key) < std::pair(a.value.records, b.key);
@@ -34,15 +34,16 @@ FeatureCounts::FeatureCounts(const LabelledText& text, const Options& options, P
 }
 
 void FeatureCounts::count_records(const LabelledText& text, size_t word_ngrams,
-                                  Progress& progress) {
+                                  const Context& context) {
   TokenizedRecord record;
   std::vector<FeatureKey> words;
   std::vector<FeatureKey> keys;
   for (size_t index = 0; index < text.size(); ++index) {
     if (index % kRecordsPerUpdate == 0) {
-      progress.update(
+      context.update(
           {"counting features", static_cast<double>(index) / text.size(), index, "records"});
     }
+    context.check_stop();
     if (!text.load(index, record)) continue;
     ++records_;
     words.clear();
@@ -61,15 +62,17 @@ void FeatureCounts::count_records(const LabelledText& text, size_t word_ngrams,
       uint32_t& count = table_[key].records;
       count = saturating_add(count, 1, records_);
     }
-    make_room();
+    evict_rare_features();
   }
 }
 
 // A character n-gram's count is taken as the sum of those of its words. That is a little high when
 // a record has two of them, and spares a pass over ten times as many features as there are words.
-void FeatureCounts::spell_words(const LabelledText& text, LengthRange char_ngrams) {
+void FeatureCounts::spell_words(const LabelledText& text, LengthRange char_ngrams,
+                                const Context& context) {
   TokenizedRecord record;
   for (size_t index = 0; index < text.size(); ++index) {
+    context.check_stop();
     if (!text.load(index, record)) continue;
     for (const std::string_view token : record.tokens) {
       if (words_.find(token) != Vocabulary::kAbsent) continue;
@@ -77,15 +80,16 @@ void FeatureCounts::spell_words(const LabelledText& text, LengthRange char_ngram
     }
   }
   for (size_t id = 0; id < words_.size(); ++id) {
+    context.check_stop();
     for_each_char_ngram(words_[id], char_ngrams, [&](FeatureKey key) {
       uint32_t& count = table_[key].records;
       count = saturating_add(count, words_.counts()[id], records_);
     });
-    make_room();
+    evict_rare_features();
   }
 }
 
-void FeatureCounts::make_room() {
+void FeatureCounts::evict_rare_features() {
   if (table_.size() < capacity_) return;
   for (uint32_t rare = 1; table_.size() > capacity_ / 4 * 3; rare += 1 + rare / 2) {
     table_.erase_if([=](Count count) { return count.records <= rare; });

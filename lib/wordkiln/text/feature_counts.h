@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "wordkiln/base/progress.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/base/context.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/features.h"
 #include "wordkiln/text/labelled_text.h"
 
@@ -14,8 +14,9 @@ namespace wordkiln {
 // features are forgotten.
 class FeatureCounts {
  public:
-  // Obeys word_ngrams, char_ngrams and max_features.
-  FeatureCounts(const LabelledText& text, const Options& options, Progress& progress);
+  // `max_features` may be kAuto.
+  FeatureCounts(const LabelledText& text, Ngrams ngrams, size_t max_features,
+                const Context& context);
 
   // How many features are in `min_count` records or more.
   size_t count_from(uint64_t min_count) const;
@@ -32,9 +33,9 @@ class FeatureCounts {
   };
   using Entry = KeyTable<Count>::Entry;
 
-  void count_records(const LabelledText& text, size_t word_ngrams, Progress& progress);
-  void spell_words(const LabelledText& text, LengthRange char_ngrams);
-  void make_room();
+  void count_records(const LabelledText& text, size_t word_ngrams, const Context& context);
+  void spell_words(const LabelledText& text, LengthRange char_ngrams, const Context& context);
+  void evict_rare_features();
   std::vector<Entry> commonest(uint64_t min_count, size_t most) const;
   float scale_of(Count count) const;
 

@@ -10,7 +10,7 @@
 
 #include "wordkiln/base/random.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/options/choices.h"
 
 namespace wordkiln {
 

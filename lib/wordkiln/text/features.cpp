@@ -43,8 +43,8 @@ Featurizer::PerKind factors_for(Featurizer::PerKind squares) {
 }  // namespace
 
 FeatureSpace::FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
-                           std::span<const float> scales, const Options& options)
-    : word_ngrams_(options.word_ngrams), char_ngrams_(options.char_ngrams) {
+                           std::span<const float> scales, Ngrams ngrams)
+    : word_ngrams_(ngrams.words), char_ngrams_(ngrams.characters) {
   const size_t features = words.size() + keys.size();
   if (scales.size() != features + 1) {
     throw Error("the model's lists of features do not fit each other; the file is damaged");

@@ -25,6 +25,12 @@ struct FeatureList {
   size_t size() const { return words.size() + keys.size(); }
 };
 
+// The features that a text has beside its words.
+struct Ngrams {
+  size_t words = 1;  // the longest run
+  LengthRange characters;
+};
+
 // Every record has one more feature, after all others, with this value. Its row is the bias.
 inline constexpr float kBiasValue = 0.25;
 
@@ -33,10 +39,9 @@ class FeatureSpace {
  public:
   static constexpr uint32_t kAbsent = Vocabulary::kAbsent;
 
-  // Takes the parts of a FeatureList, and the n-gram lengths from `options`. Throws Error if the
-  // parts do not fit each other.
+  // Takes the parts of a FeatureList. Throws Error if they do not fit each other.
   FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
-               std::span<const float> scales, const Options& options);
+               std::span<const float> scales, Ngrams ngrams);
 
   size_t size() const { return terms_.size() - kFeatureKinds; }
   uint32_t bias_id() const { return size(); }

@@ -24,7 +24,7 @@ constexpr size_t kRecordsPerUpdate = 4096;
 enum Header : size_t { kWeight, kLabelCount, kGivenCount, kTokenCount, kHeaderSize };
 
 // `Spam` beside `spam ` is more often a slip than two classes.
-void warn_of_near_twins(const Vocabulary& labels, Progress& progress) {
+void warn_of_near_twins(const Vocabulary& labels, const Context& context) {
   const Tokenizer folder(TokenizerKind::words);
   Vocabulary folded;
   std::vector<uint32_t> firsts;
@@ -41,7 +41,7 @@ void warn_of_near_twins(const Vocabulary& labels, Progress& progress) {
     }
   }
   if (twins == 0) return;
-  progress.warn(
+  context.warn(
       fmt::format("the labels {}{} differ only in case, outer spaces or a final stop; they are "
                   "kept as different labels",
                   example, twins > 1 ? fmt::format(" (and {} more)", twins - 1) : ""));
@@ -69,19 +69,20 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
 
 }  // namespace
 
-LabelledText::LabelledText(const Options& options, const Vocabulary& kept_labels,
-                           Progress& progress)
-    : records_(options.temp_dir) {
-  RecordStream stream(options.input, options.reading, Reading::labelled, progress);
-  Tokenizer tokenizer(options.tokenizer);
+LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
+                           uint64_t min_label_count, const Vocabulary& kept_labels,
+                           const Context& context)
+    : records_(context.temp_dir) {
+  const auto stream = input.open(Reading::labelled, context);
+  Tokenizer tokenizer(tokens_by);
   Vocabulary seen;
   Record record;
   TokenizedRecord tokenized;
   size_t count = 0;
   size_t unlabelled = 0;
-  for (; stream.next(record); ++count) {
+  for (; stream->next(record); ++count) {
     if (count % kRecordsPerUpdate == 0)
-      progress.update({"reading", stream.fraction(), count, "records"});
+      context.update({"reading", stream->fraction(), count, "records"});
     unlabelled += record.labels.empty() ? 1 : 0;
     if (record.labels.empty() || record.weight == 0) continue;
     sort_unique(record.labels);
@@ -94,16 +95,16 @@ LabelledText::LabelledText(const Options& options, const Vocabulary& kept_labels
     store(tokenized);
   }
 
-  number_labels(seen, kept_labels, options.min_label_count);
-  require_two_labels(stream.name(), count, seen, labels_, options.min_label_count);
+  number_labels(seen, kept_labels, min_label_count);
+  require_two_labels(input.name(), count, seen, labels_, min_label_count);
   for (size_t id = 0; id < seen.size(); ++id) {
     hash_ = XXH3_64bits_withSeed(seen[id].data(), seen[id].size(), hash_);
   }
   if (unlabelled > 0) {
-    progress.warn(fmt::format("{}: left out {} of {} records, which have no label", stream.name(),
-                              unlabelled, count));
+    context.warn(fmt::format("{}: left out {} of {} records, which have no label", input.name(),
+                             unlabelled, count));
   }
-  warn_of_near_twins(labels_, progress);
+  warn_of_near_twins(labels_, context);
 }
 
 void LabelledText::store(const TokenizedRecord& record) {

@@ -4,9 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/base/progress.h"
-#include "wordkiln/io/record.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/data/source.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/spilled_lists.h"
 #include "wordkiln/text/vocabulary.h"
 
@@ -22,10 +21,11 @@ struct TokenizedRecord {
 // A classifier's training records, read once and tokenised.
 class LabelledText {
  public:
-  // Reads `options.input`. Labels are numbered by falling count. Those under `min_label_count` are
+  // Labels are numbered by falling count. Those under `min_label_count` are
   // left out unless `kept_labels` has them, and so are records with no label or no weight. Throws
   // Error unless two labels remain.
-  LabelledText(const Options& options, const Vocabulary& kept_labels, Progress& progress);
+  LabelledText(const RecordSource& input, TokenizerKind tokens_by, uint64_t min_label_count,
+               const Vocabulary& kept_labels, const Context& context);
 
   const Vocabulary& labels() const { return labels_; }
   // Counts those that `load` passes over too.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numeric>
 
+#include <fmt/core.h>
 #include "wordkiln/text/phrases.h"
 
 namespace wordkiln {
@@ -75,6 +76,7 @@ class PhraseLearner {
     std::vector<uint32_t> unused_ids;
     const uint32_t* ids = stream.ids.items().data();
     for (const Segment& segment : stream.segments) {
+      stream.context->check_stop();
       pairs.clear();
       for (size_t at = 0; at + 1 < segment.size; ++at) {
         if (may_be_phrase(ids[at], ids[at + 1])) pairs.push_back(pair_at(ids + at));

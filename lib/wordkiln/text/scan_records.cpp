@@ -4,8 +4,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
-#include "wordkiln/io/line_reader.h"
 #include "wordkiln/text/token_stream.h"
 #include "wordkiln/text/tokenizer.h"
 
@@ -42,12 +42,11 @@ struct Batch {
     for (const Part& part : parts) hash.add(uint64_t{part.size} * 2 + (part.ends_record ? 1 : 0));
   }
 
-  void add(const Record& record, const RecordReader& reader) {
-    const std::string& file = reader.lines().name();
-    if (files.empty() || files.back() != file) files.push_back(file);
+  void add(const Record& record, std::string_view file) {
+    if (files.empty() || files.back() != file) files.emplace_back(file);
     add_part(record.text, false, record.line);
     for (const std::string& token : record.tokens) add_part(token, true, record.line);
-    parts.back().ends_record = !reader.continued();
+    parts.back().ends_record = !record.continued;
   }
 
   void add_part(std::string_view text, bool is_token, uint64_t line) {
@@ -67,8 +66,8 @@ struct EncodedBatch {
 
 class BatchEncoder {
  public:
-  explicit BatchEncoder(const Options& options)
-      : tokenizer_(options.tokenizer), bad_records_(options.reading.bad_records) {}
+  explicit BatchEncoder(const CorpusSettings& settings)
+      : tokenizer_(settings.tokenizer), bad_records_(settings.bad_records) {}
 
   const EncodedBatch& encode(const Batch& batch) {
     result_.words.clear();
@@ -132,17 +131,18 @@ class BatchEncoder {
 // what makes the result the same for any number of them.
 class Scanner {
  public:
-  Scanner(RecordStream& records, const Options& options, const Share& share, WordCounter& counter,
-          Progress& progress)
-      : records_(records),
-        options_(options),
+  Scanner(const RecordSource& input, const CorpusSettings& settings, const Share& share,
+          WordCounter& counter, const Context& context)
+      : name_(input.name()),
+        records_(input.open(Reading::corpus, context)),
+        settings_(settings),
         share_(share),
         counter_(counter),
-        progress_(progress),
-        stream_{SpillArray<uint32_t>(options.temp_dir), {}} {}
+        context_(context),
+        stream_{SpillArray<uint32_t>(context.temp_dir), &context} {}
 
   TokenStream run() {
-    run_threads(std::min(thread_count(options_.threads), kMostThreads), [&](size_t) {
+    run_threads(std::min(context_.thread_count(), kMostThreads), [&](size_t) {
       try {
         work();
       } catch (...) {
@@ -153,8 +153,8 @@ class Scanner {
       }
     });
     if (skipped_tokens_ > 0) {
-      progress_.warn(fmt::format("{}: skipped {} tokens longer than the limit of {} MiB",
-                                 records_.name(), skipped_tokens_, kLongestToken / kMebibyte));
+      context_.warn(fmt::format("{}: skipped {} tokens longer than the limit of {} MiB", name_,
+                                skipped_tokens_, kLongestToken / kMebibyte));
     }
     stream_.source_hash = source_hash_.value;
     return std::move(stream_);
@@ -163,7 +163,7 @@ class Scanner {
  private:
   void work() {
     Batch batch;
-    BatchEncoder encoder(options_);
+    BatchEncoder encoder(settings_);
     std::optional<double> fraction;
     while (read_own(batch, fraction)) {
       const EncodedBatch& encoded = encoder.encode(batch);
@@ -172,8 +172,7 @@ class Scanner {
       if (failed_) return;
       merge(encoded);
       merged_.notify_all();
-      progress_.update({"reading", fraction, tokens_, "words"});
-      if (progress_.stop_requested()) throw Interrupted("stopped while reading the input");
+      context_.update({"reading", fraction, tokens_, "words"});
     }
   }
 
@@ -183,7 +182,7 @@ class Scanner {
       if (!read_next(batch)) return false;
     } while (!share_.has(batch.index));
     batch.turn = batch.index / share_.count;
-    fraction = records_.fraction();
+    fraction = records_->fraction();
     return true;
   }
 
@@ -194,7 +193,10 @@ class Scanner {
     batch.index = batches_++;
     batch.starts_inside_record = inside_record_;
     if (std::exchange(exhausted_, true)) return false;  // it stays so if reading throws
-    while (!batch.is_full() && records_.next(record_)) batch.add(record_, records_.reader());
+    while (!batch.is_full() && records_->next(record_)) {
+      const std::string_view file = records_->file();
+      batch.add(record_, file.empty() ? name_ : file);
+    }
     if (batch.parts.empty()) return false;
     batch.add_to(source_hash_);
     exhausted_ = !batch.is_full();
@@ -212,11 +214,12 @@ class Scanner {
     skipped_tokens_ += encoded.skipped_tokens;
   }
 
-  RecordStream& records_;
-  const Options& options_;
+  std::string name_;
+  std::unique_ptr<RecordStream> records_;
+  const CorpusSettings& settings_;
   const Share& share_;
   WordCounter& counter_;
-  Progress& progress_;
+  const Context& context_;
 
   std::mutex read_mutex_;
   Record record_;
@@ -235,9 +238,9 @@ class Scanner {
 
 }  // namespace
 
-TokenStream scan_records(RecordStream& records, const Options& options, const Share& share,
-                         WordCounter& counter, Progress& progress) {
-  return Scanner(records, options, share, counter, progress).run();
+TokenStream scan_records(const RecordSource& input, const CorpusSettings& settings,
+                         const Share& share, WordCounter& counter, const Context& context) {
+  return Scanner(input, settings, share, counter, context).run();
 }
 
 }  // namespace wordkiln

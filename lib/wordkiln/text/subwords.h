@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/options/options.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/block.h"
 #include "wordkiln/text/vocabulary.h"
 

@@ -3,11 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "wordkiln/io/record_reader.h"
 #include "wordkiln/io/spill_array.h"
-#include "wordkiln/options/options.h"
-#include "wordkiln/text/corpus.h"
-#include "wordkiln/text/share.h"
+#include "wordkiln/text/corpus_reader.h"
 #include "wordkiln/text/word_counter.h"
 
 namespace wordkiln {
@@ -38,6 +35,7 @@ struct Segment {
 // A process's share of the input as ids, with Corpus::kRecordEnd after each record.
 struct TokenStream {
   SpillArray<uint32_t> ids;
+  const Context* context;  // for a stop
   std::vector<Segment> segments;
   // Of the bytes and the records of all batches, those of other processes too.
   uint64_t source_hash = 0;
@@ -50,6 +48,7 @@ struct TokenStream {
     size_t read = 0;
     size_t written = 0;
     for (Segment& segment : segments) {
+      context->check_stop();
       const std::span<const uint32_t> from = all.subspan(read, segment.size);
       segment.size = rewrite(from, read, all.data() + written);
       read += from.size();
@@ -60,8 +59,8 @@ struct TokenStream {
 };
 
 // Tokenises the records in parallel and counts their words. The ids are the counter's handles.
-TokenStream scan_records(RecordStream& records, const Options& options, const Share& share,
-                         WordCounter& counter, Progress& progress);
+TokenStream scan_records(const RecordSource& input, const CorpusSettings& settings,
+                         const Share& share, WordCounter& counter, const Context& context);
 
 // Drops the stream's empty records and cuts it into chunks. The cuts depend on the words alone.
 Corpus cut_into_chunks(TokenStream stream, const Share& share);

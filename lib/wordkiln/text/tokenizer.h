@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/base/export.h"
 #include "wordkiln/io/record.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/options/choices.h"
 
 namespace wordkiln {
 
@@ -17,7 +18,7 @@ namespace wordkiln {
 // rule, under which only ASCII white space and NUL separate.
 //
 // It keeps scratch space, so each thread needs its own.
-class Tokenizer {
+class WORDKILN_EXPORT Tokenizer {
  public:
   explicit Tokenizer(TokenizerKind kind) : kind_(kind) {}
 

@@ -5,11 +5,12 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "wordkiln/base/export.h"
 
 namespace wordkiln {
 
 // Distinct byte strings (words, labels or features), numbered from 0, each with a count.
-class Vocabulary {
+class WORDKILN_EXPORT Vocabulary {
  public:
   static constexpr uint32_t kAbsent = UINT32_MAX;
 

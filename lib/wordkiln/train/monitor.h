@@ -4,8 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "wordkiln/base/progress.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/base/context.h"
 #include "wordkiln/train/runner.h"
 
 namespace wordkiln {
@@ -13,7 +12,7 @@ namespace wordkiln {
 // Watches a run: adds up its loss, shows its progress and says when a checkpoint is due.
 class Monitor final : public RunObserver {
  public:
-  Monitor(const Options& options, const Plan& plan, uint64_t total_steps, Progress& progress);
+  Monitor(const Plan& plan, uint64_t total_steps, const Context& context);
 
   // `loss` is that of the part of the epoch that is done already.
   void start_epoch(size_t epoch, uint64_t step, LossTotal loss);
@@ -24,15 +23,14 @@ class Monitor final : public RunObserver {
 
   // Throws Error if the loss is not finite.
   void chunk_done(const ChunkVisit& visit, LossTotal loss) override;
-  bool wants_pause() const override { return progress_.stop_requested() || checkpoint_is_due(); }
+  bool wants_pause() const override { return context_.stop_requested() || checkpoint_is_due(); }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  const Options& options_;
   const Plan& plan_;
   uint64_t total_steps_;
-  Progress& progress_;
+  const Context& context_;
   Clock::time_point next_checkpoint_ = Clock::time_point::max();
 
   std::mutex mutex_;
@@ -42,6 +40,6 @@ class Monitor final : public RunObserver {
   LossTotal epoch_loss_;
 };
 
-[[noreturn]] void throw_diverged(const Options& options);
+[[noreturn]] void throw_diverged(const LoopSettings& settings);
 
 }  // namespace wordkiln

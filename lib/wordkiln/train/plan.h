@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/base/matrix.h"
 #include "wordkiln/encoders/encoder.h"
 #include "wordkiln/losses/loss.h"
 #include "wordkiln/model/model.h"
 #include "wordkiln/optim/row_access.h"
+#include "wordkiln/train/settings.h"
 
 namespace wordkiln {
 
@@ -31,8 +33,12 @@ struct Learner {
   std::unique_ptr<Loss> loss;
 };
 
-// What a task hands to the training loop.
+// Scores a model on data that it does not train on.
+using Validator = std::function<std::vector<Score>(const Model&, const Context&)>;
+
+// What a kind of model hands to the training loop.
 struct Plan {
+  LoopSettings settings;
   std::vector<Table> tables;
   size_t hidden_size = 0;
   // How many steps (words or records) each chunk holds. An epoch visits all, in shuffled order.
@@ -48,7 +54,7 @@ struct Plan {
   double untrained_loss = 0;
 
   // Optional. Scores the model as it stands after an epoch.
-  std::function<std::vector<Score>(const Model&)> validate;
+  Validator validate;
   // If not 0, and validation gives a perplexity: training stops after this many epochs without a
   // new lowest, and the model keeps the weights of its best epoch.
   size_t patience = 0;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/base/cluster.h"
 #include "wordkiln/kernels/row_sparse.h"
-#include "wordkiln/train/cluster.h"
 #include "wordkiln/train/runner.h"
 
 namespace wordkiln {

@@ -5,7 +5,6 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/model/language_model.h"
 #include "wordkiln/options/config.h"
 
 namespace wordkiln {
@@ -29,10 +28,6 @@ std::vector<std::string> file_names(std::vector<std::string> paths) {
   return paths;
 }
 
-bool has_checkpoint(const Options& options) {
-  return !options.output.empty() && file_exists(checkpoint_path(options));
-}
-
 // An option that is still to be chosen from the data matches any value.
 void require_same_options(const Options& saved, const Options& options) {
   std::string listed;
@@ -48,11 +43,16 @@ void require_same_options(const Options& saved, const Options& options) {
 
 }  // namespace
 
-std::string checkpoint_path(const Options& options) { return options.output + ".ckpt"; }
+std::string checkpoint_path(const Options& options) {
+  return options.output.empty() ? "" : options.output + ".ckpt";
+}
 
 std::optional<Model> find_checkpoint(const Options& options) {
-  if (!options.resume || !has_checkpoint(options)) return std::nullopt;
-  const std::string path = checkpoint_path(options);
+  return options.resume ? load_checkpoint(checkpoint_path(options)) : std::nullopt;
+}
+
+std::optional<Model> load_checkpoint(const std::string& path) {
+  if (!file_exists(path)) return std::nullopt;
   Model checkpoint = load_wk(path);
   if (!has_state(checkpoint)) {
     throw Error("{}: this is a finished model, not a checkpoint; use $init to train it further",
@@ -61,14 +61,14 @@ std::optional<Model> find_checkpoint(const Options& options) {
   return checkpoint;
 }
 
-void check_before_reading(const Options& options, Progress& progress) {
-  if (!has_checkpoint(options)) return;
+void check_before_reading(const Options& options, bool has_initial_model, const Context& context) {
   const std::string path = checkpoint_path(options);
+  if (!file_exists(path)) return;
   if (!options.resume) {
-    progress.warn(
+    context.warn(
         message("starting afresh, and {} will be lost; to go on from it, stop now and add $resume",
                 printable(path)));
-  } else if (options.init.empty()) {  // or else `init` may still supply some options
+  } else if (!has_initial_model) {  // or else `init` may still supply some options
     require_same_options(find_checkpoint(options).value().options, options);
   }
 }
@@ -83,7 +83,7 @@ TrainerState take_state(Model& checkpoint, const Model& model, const Plan& plan,
     throw Error("{}: cannot resume: {} differs from the checkpoint's; restore it, or drop $resume",
                 printable(checkpoint_path(options)), what);
   };
-  require_same(checkpoint.facts[kInputHashFact] == model.facts.at(kInputHashFact) &&
+  require_same(checkpoint.metadata[kInputHashKey] == model.metadata.at(kInputHashKey) &&
                    state.total_steps == total_steps && state.chunks_done < plan.chunk_steps.size(),
                "the input data");
   require_same(same_entries(checkpoint.words, model.words), "the vocabulary");

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "wordkiln/base/cluster.h"
 #include "wordkiln/optim/sparse_sgd.h"
-#include "wordkiln/train/cluster.h"
 #include "wordkiln/train/plan.h"
 #include "wordkiln/train/worker.h"
 

@@ -25,36 +25,44 @@ double cost_of(const EpochRecord& record) {
   return NAN;
 }
 
-class Run {
+class TrainingLoop {
  public:
-  Run(Model& model, Plan plan, Progress& progress)
+  TrainingLoop(Model& model, Plan plan, const Context& context)
       : model_(model),
-        options_(model.options),
         plan_(std::move(plan)),
-        progress_(progress),
-        ranks_(is_trial() ? alone_ : cluster()),
+        settings_(plan_.settings),
+        context_(context),
+        ranks_(context.cluster),
         epoch_steps_(std::reduce(plan_.chunk_steps.begin(), plan_.chunk_steps.end())),
-        state_{.total_steps = epoch_steps_ * options_.epochs},
-        schedule_(Schedule::linear(options_.lr, state_.total_steps, options_.l1, options_.l2)),
-        monitor_(options_, plan_, state_.total_steps, progress) {
+        state_{.total_steps = epoch_steps_ * settings_.epochs},
+        schedule_(Schedule::linear(settings_.learning_rate, state_.total_steps, settings_.l1,
+                                   settings_.l2)),
+        monitor_(plan_, state_.total_steps, context) {
     for (Table& table : plan_.tables) {
       auto& stamps =
           stamps_.emplace_back(table.decays && schedule_.decays() ? table.weights.rows() : 0);
       tables_.push_back({SparseSgd<float>(table.weights.view(), stamps, schedule_)});
     }
-    model_.facts["version"] = WORDKILN_VERSION;
-    model_.facts["isa"] = current_isa();
-    model_.facts[kInputHashFact] = fmt::format("{:016x}", plan_.input_hash);
+    model_.metadata["version"] = WORDKILN_VERSION;
+    model_.metadata["isa"] = current_isa();
+    model_.metadata[kInputHashKey] = fmt::format("{:016x}", plan_.input_hash);
   }
 
   void train() {
-    if (std::optional<Model> checkpoint = find_checkpoint(options_)) restore(*checkpoint);
-    if (!is_trial()) progress_.protect_work();
+    if (settings_.resume) {
+      if (std::optional<Model> checkpoint = load_checkpoint(settings_.checkpoint))
+        restore(*checkpoint);
+    }
+    if (keeps_checkpoint()) context_.listener().protect_work();
+    // A run that was stopped while it validated has that left to do.
+    if (plan_.validate && !model_.history.empty() && model_.history.back().validation.empty() &&
+        state_.chunks_done == 0)
+      validate();
     const auto runner = make_runner();
     while (!is_finished()) {
       train_epoch(*runner);
       record_epoch();
-      const size_t every = options_.checkpoint_every.epochs;
+      const size_t every = settings_.checkpoint_every.epochs;
       if (!is_finished()) pause(every > 0 && state_.epoch % every == 0);
     }
     hand_over();
@@ -65,13 +73,13 @@ class Run {
     const RunSetup setup{plan_,
                          tables_,
                          schedule_,
-                         options_.seed,
-                         ranks_.thread_count(options_.threads),
-                         options_.deterministic};
+                         settings_.seed,
+                         context_.thread_count(),
+                         settings_.deterministic};
     if (ranks_.size() == 1) return make_local_runner(setup);
 
     std::string start = fmt::format("{} {} {} {}", plan_.input_hash, state_.step,
-                                    state_.total_steps, static_cast<int>(options_.loss));
+                                    state_.total_steps, static_cast<int>(model_.options.loss));
     for (const Table& table : plan_.tables) {
       start += fmt::format(" {}x{}", table.weights.rows(), table.weights.cols());
     }
@@ -83,10 +91,10 @@ class Run {
     return make_cluster_runner(setup, ranks_);
   }
 
-  bool is_trial() const { return options_.output.empty(); }
+  bool keeps_checkpoint() const { return !settings_.checkpoint.empty(); }
   bool stops_early() const { return plan_.patience > 0 && best_epoch() > 0; }
   bool is_finished() const {
-    return state_.epoch >= options_.epochs ||
+    return state_.epoch >= settings_.epochs ||
            (stops_early() && state_.epoch >= best_epoch() + plan_.patience);
   }
 
@@ -105,7 +113,7 @@ class Run {
   std::vector<ChunkVisit> epoch_visits() const {
     std::vector<ChunkVisit> visits(plan_.chunk_steps.size());
     for (size_t i = 0; i < visits.size(); ++i) visits[i] = {state_.epoch, i, 0};
-    Random(~options_.seed, state_.epoch).shuffle(visits);
+    Random(~settings_.seed, state_.epoch).shuffle(visits);
     uint64_t step = state_.epoch * epoch_steps_;
     for (ChunkVisit& visit : visits) {
       visit.first_step = std::exchange(step, step + plan_.chunk_steps[visit.chunk]);
@@ -134,20 +142,27 @@ class Run {
     EpochRecord record{state_.epoch, monitor_.epoch_loss().mean()};
     if (is_finished() && plan_.untrained_loss > 0 &&
         record.loss > kDivergedLossRatio * plan_.untrained_loss) {
-      throw_diverged(options_);
-    }
-    if (plan_.validate) {
-      // Validation reads copies, so that it cannot change the run by even a rounding.
-      for (size_t t = 0; t < tables_.size(); ++t) {
-        model_.tensors[plan_.tables[t].name] = tables_[t].sgd.decays() ? copy_of(t) : view_of(t);
-      }
-      record.validation = plan_.validate(model_);
-      // Ranks that differed in the last bit could stop at different epochs.
-      for (Score& score : record.validation)
-        score.value = ranks_.gather_values(score.value).front();
-      note_scores(record);
+      throw_diverged(settings_);
     }
     model_.history.push_back(std::move(record));
+    if (plan_.validate) validate();
+  }
+
+  void validate() {
+    // Validation reads copies, so that it cannot change the run by even a rounding.
+    for (size_t t = 0; t < tables_.size(); ++t) {
+      model_.tensors[plan_.tables[t].name] = tables_[t].sgd.decays() ? copy_of(t) : view_of(t);
+    }
+    std::optional<std::vector<Score>> scores;
+    try {
+      scores = plan_.validate(model_, context_);
+    } catch (const Interrupted&) {  // the stop still stands, and `pause` obeys it on all ranks
+    }
+    if (ranks_.any(!scores)) pause(false);
+    // Ranks that differed in the last bit could stop at different epochs.
+    for (Score& score : scores.value()) score.value = ranks_.gather_values(score.value).front();
+    model_.history.back().validation = std::move(scores).value();
+    note_scores(model_.history.back());
     if (stops_early() && best_epoch() == state_.epoch) keep_as_best();
     for (const Table& table : plan_.tables) model_.tensors.erase(table.name);
   }
@@ -163,13 +178,13 @@ class Run {
 
   void note_scores(const EpochRecord& record) const {
     std::string line =
-        fmt::format("epoch {}/{}: loss {:.4f}", record.epoch, options_.epochs, record.loss);
+        fmt::format("epoch {}/{}: loss {:.4f}", record.epoch, settings_.epochs, record.loss);
     std::string_view file;
     for (const Score& score : record.validation) {
       if (std::exchange(file, score.file) == score.file) continue;  // the first sums a file up
       line += fmt::format(", {} {} {:.5g}", printable(score.file), score.metric, score.value);
     }
-    progress_.note(line);
+    context_.note(line);
   }
 
   Tensor view_of(size_t table) const { return Tensor::of<float>(tables_[table].sgd.weights()); }
@@ -179,16 +194,17 @@ class Run {
 
   // Between chunks: writes a checkpoint if one is due, and ends the run if it was asked to stop.
   void pause(bool epoch_checkpoint) {
-    const bool stop = ranks_.any(progress_.stop_requested());
-    if (!is_trial() && ranks_.any(stop || epoch_checkpoint || monitor_.checkpoint_is_due())) {
+    const bool stop = ranks_.any(context_.stop_requested());
+    if (keeps_checkpoint() &&
+        ranks_.any(stop || epoch_checkpoint || monitor_.checkpoint_is_due())) {
       if (ranks_.rank() == 0) save_checkpoint();
       ranks_.gather("");  // the others wait, so that all clocks restart together
       monitor_.restart_checkpoint_clock();
     }
     if (!stop) return;
-    if (is_trial()) throw Interrupted("stopped");
+    if (!keeps_checkpoint()) throw Interrupted("stopped");
     throw Interrupted("stopped and saved to {}; run again with $resume to go on",
-                      printable(checkpoint_path(options_)));
+                      printable(settings_.checkpoint));
   }
 
   void save_checkpoint() {
@@ -200,7 +216,7 @@ class Run {
     }
     attach_state(checkpoint, state);
     checkpoint.progress = static_cast<double>(state.step) / static_cast<double>(state.total_steps);
-    save_model(checkpoint, checkpoint_path(options_));
+    save_model(checkpoint, settings_.checkpoint);
   }
 
   void restore(Model& checkpoint) {
@@ -215,19 +231,19 @@ class Run {
     state.stamps.clear();
     state_ = std::move(state);
     model_.history = checkpoint.history;
-    for (const char* fact : {"version", "isa"}) {
-      if (!options_.deterministic || checkpoint.facts[fact] == model_.facts[fact]) continue;
-      progress_.warn(fmt::format(
-          "the checkpoint has {} {}, so this run will not match an unbroken one bit for bit", fact,
-          quote(checkpoint.facts[fact])));
+    for (const char* key : {"version", "isa"}) {
+      if (!settings_.deterministic || checkpoint.metadata[key] == model_.metadata[key]) continue;
+      context_.warn(fmt::format(
+          "the checkpoint has {} {}, so this run will not match an unbroken one bit for bit", key,
+          quote(checkpoint.metadata[key])));
     }
-    progress_.note(fmt::format("resuming from {} at {:.1f}%", printable(checkpoint_path(options_)),
-                               100 * checkpoint.progress));
+    context_.note(fmt::format("resuming from {} at {:.1f}%", printable(settings_.checkpoint),
+                              100 * checkpoint.progress));
   }
 
   void hand_over() {
     if (!state_.best.empty()) {
-      progress_.note(fmt::format("keeping epoch {}, the best on validation", best_epoch()));
+      context_.note(fmt::format("keeping epoch {}, the best on validation", best_epoch()));
       for (const auto& [name, weights] : state_.best) model_.tensors[name] = weights;
       return;
     }
@@ -236,7 +252,7 @@ class Run {
       const MatrixView<float> weights = tables_[t].sgd.weights();
       for (size_t id = 0; id < weights.rows; ++id) {
         if (!std::isfinite(vector_ops<float>().dot(weights.row(id), weights[id]))) {
-          throw_diverged(options_);
+          throw_diverged(settings_);
         }
       }
       model_.tensors[plan_.tables[t].name] = Tensor::of(std::move(plan_.tables[t].weights));
@@ -244,11 +260,10 @@ class Run {
   }
 
   Model& model_;
-  const Options& options_;
   Plan plan_;
-  Progress& progress_;
-  Cluster alone_;
-  Cluster& ranks_;
+  const LoopSettings& settings_;
+  const Context& context_;
+  Cluster ranks_;
   uint64_t epoch_steps_;
   TrainerState state_;
   Schedule schedule_;
@@ -259,17 +274,17 @@ class Run {
 
 }  // namespace
 
-size_t table_copies(const Options& options) {
-  const bool validates = !options.valid.empty();
+size_t table_copies(const Plan& plan, const Context& context) {
+  const bool decays = plan.settings.l1 > 0 || plan.settings.l2 > 0;
   size_t copies = 1;
-  if (cluster().size() > 1) ++copies;  // the rows that the ranks last agreed on
-  if (validates && (options.l1 > 0 || options.l2 > 0)) ++copies;  // with their decay applied
-  if (validates && options.model == ModelKind::lm) ++copies;      // the best epoch's
+  if (context.cluster.size() > 1) ++copies;          // the rows that the ranks last agreed on
+  if (plan.validate && decays) ++copies;             // with their decay applied
+  if (plan.validate && plan.patience > 0) ++copies;  // the best epoch's
   return copies;
 }
 
-void run_training(Model& model, Plan plan, Progress& progress) {
-  Run(model, std::move(plan), progress).train();
+void run_training(Model& model, Plan plan, const Context& context) {
+  TrainingLoop(model, std::move(plan), context).train();
 }
 
 }  // namespace wordkiln

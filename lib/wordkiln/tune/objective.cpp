@@ -10,12 +10,12 @@ namespace wordkiln {
 Objective::Objective(std::vector<TestFile> files, std::string metric)
     : files_(std::move(files)), metric_(std::move(metric)) {}
 
-double Objective::score(const Model& model) {
+double Objective::score(const Model& model, const Context& context) {
   std::vector<std::string> available;
   std::vector<Score> chosen;
   cases_ = 0;
   for (const TestFile& file : files_) {
-    const Evaluation evaluation = file.evaluate(model);
+    const Evaluation evaluation = file.evaluate(model, context);
     for (const auto& [name, value] : evaluation.metrics) {
       if (name == "records" || name == "steps") cases_ += std::get<uint64_t>(value);
     }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "wordkiln/eval/evaluation.h"
+#include "wordkiln/eval/test_set.h"
 
 namespace wordkiln {
 
@@ -14,7 +14,7 @@ class Objective {
   Objective(std::vector<TestFile> files, std::string metric);
 
   // Throws UsageError, listing the metrics that there are, if no file has this one.
-  double score(const Model& model);
+  double score(const Model& model, const Context& context);
   // These are known once a model has been scored.
   const std::string& name() const { return name_; }
   bool is_better(double score, double other) const;

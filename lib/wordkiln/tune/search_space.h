@@ -7,18 +7,17 @@
 #include <vector>
 
 #include "wordkiln/base/random.h"
+#include "wordkiln/kind/tunable.h"
 #include "wordkiln/options/options.h"
 
 namespace wordkiln {
-
-struct Knob;
 
 // Proposes the options to try next, by a random local search: it moves one or two options away
 // from the best so far, repeats a move that helped, and reverses one that did not.
 class SearchSpace {
  public:
   // Throws UsageError if `fixed` has a key that is no option.
-  SearchSpace(const Options& start, std::span<const std::string> fixed);
+  SearchSpace(const Options& start, bool has_initial_model, std::span<const std::string> fixed);
 
   // `options` with every searched option at its default.
   Options with_defaults(Options options) const;
@@ -30,12 +29,12 @@ class SearchSpace {
 
  private:
   struct Move {
-    const Knob* knob;
+    const Tunable* tunable;
     double steps;
   };
   void choose_moves();
 
-  std::vector<const Knob*> knobs_;
+  std::vector<Tunable> tunables_;
   Random random_;
   std::vector<Move> moves_;
   bool may_reverse_ = false;

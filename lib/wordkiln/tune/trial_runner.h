@@ -7,26 +7,29 @@
 #include <set>
 #include <string>
 
-#include "wordkiln/tasks/task.h"
+#include "wordkiln/kind/kind.h"
 
 namespace wordkiln {
 
 // Trains models against the clock. It encodes the input again only for options that change how.
 class TrialRunner : private Progress {
  public:
-  explicit TrialRunner(Progress& progress) : progress_(progress) {}
+  TrialRunner(InitialModel initial, const Context& context)
+      : initial_(std::move(initial)), outer_(context), context_(context.local(*this)) {}
 
   // Since this object was made.
   double seconds() const;
   // The longest that reading the input has taken.
   double reading_seconds() const { return reading_seconds_; }
   // Reads the input for these options, unless it holds that encoding already.
-  const Trainer& prepare(const Options& options);
+  const Trainer& prepare(const Source& input, const Options& options);
   // Nothing if `seconds` reaches `deadline`, or the user stops it, first. `title` is its stage.
-  std::optional<Model> train(const Options& options, double deadline, std::string title);
+  std::optional<Model> train(const Source& input, const Options& options, const Validator& validate,
+                             double deadline, std::string title);
 
  private:
   struct Encoding {
+    Source input;
     std::string key;
     Trainer trainer;
   };
@@ -35,7 +38,9 @@ class TrialRunner : private Progress {
   void warn(std::string_view message) override;
   bool stop_requested() const override;
 
-  Progress& progress_;
+  InitialModel initial_;
+  const Context& outer_;
+  Context context_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   double deadline_ = std::numeric_limits<double>::infinity();
   double reading_seconds_ = 0;

@@ -5,8 +5,8 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/io/paths.h"
 #include "wordkiln/options/config.h"
+#include "wordkiln/registry/kinds.h"
 #include "wordkiln/tune/holdout.h"
 #include "wordkiln/tune/objective.h"
 #include "wordkiln/tune/search_space.h"
@@ -20,10 +20,6 @@ constexpr size_t kProbesToJudge = 3;    // before any is dropped
 constexpr double kTrialShare = 0.25;    // of the whole time, unless the best trial took longer
 constexpr double kRetrainFactor = 1.4;  // training on all the input, against a trial
 constexpr double kOvertime = 1.06;      // allowed to that last training
-
-bool trains_vectors(const Options& options) {
-  return options.model == ModelKind::skipgram || options.model == ModelKind::cbow;
-}
 
 // A rough measure of a run's length, to tell which of two is the longer.
 double work_of(const Options& options) {
@@ -44,38 +40,47 @@ std::string describe_changes(const Options& from, const Options& to) {
 
 class Tuner {
  public:
-  Tuner(const Options& start, const TuneSettings& settings, Progress& progress)
+  Tuner(const Source& input, std::span<const Source> valid, const InitialModel& initial,
+        const Options& start, const TuneSettings& settings, const Context& context)
       : start_(start),
+        kind_(kind_of(start)),
         budget_(settings.seconds),
-        progress_(progress),
-        runner_(progress),
-        space_(start, settings.fixed),
-        holdout_(start.valid.empty() ? std::make_optional<Holdout>(start, progress) : std::nullopt),
-        objective_(load_test_files(settings), settings.metric) {}
+        context_(context),
+        runner_(initial, context),
+        space_(start, initial != nullptr, settings.fixed),
+        holdout_(valid.empty()
+                     ? std::optional(hold_out(input, kind_.traits().reading, start.seed, context))
+                     : std::nullopt),
+        input_(holdout_              ? holdout_->kept
+               : input->can_reread() ? input
+                                     : cached(input)),
+        objective_(load_objective(valid, settings)),
+        validate_(kind_.traits().stops_early ? make_validator(kind_, valid, context)
+                                             : Validator()) {}
 
   Model run() {
-    runner_.prepare(for_trial(start_));
-    progress_.protect_work();
+    runner_.prepare(input_, start_);
+    context_.listener().protect_work();
 
     try_first_options();
     if (holdout_) first_best_ = best_;
-    for (bool improved = false; allowance() > budget_ / 100 && !progress_.stop_requested();) {
+    for (bool improved = false; allowance() > budget_ / 100 && !context_.stop_requested();) {
       const auto options = space_.propose(best_->model.options, improved);
       if (!options) break;
       improved = run_trial(*options, allowance());
     }
-    progress_.note(fmt::format("best of {} trials: {}", trials_, describe(*best_)));
+    context_.note(fmt::format("best of {} trials: {}", trials_, describe(*best_)));
     if (!holdout_) return best_->model;
     if (won_by_chance()) {
       best_ = first_best_;
-      progress_.note("that lead is within chance, so this earlier one stays: " + describe(*best_));
+      context_.note("that lead is within chance, so this earlier one stays: " + describe(*best_));
     }
     return retrained(*best_);
   }
 
  private:
   struct Trial {
-    Options asked;  // which may leave choices to the task
+    Options asked;  // which may leave choices to the kind
     Model model;
     double score;
     double seconds;
@@ -92,37 +97,22 @@ class Tuner {
                                        objective_.chance_error(first_best_->score);
   }
 
-  std::vector<TestFile> load_test_files(const TuneSettings& settings) const {
-    EvalOptions options{.reading = start_.reading, .threads = start_.threads, .k = settings.k};
-    options.text_is_sequences = true;
-    if (const size_t at = settings.metric.rfind("_at_"); !options.k && at != std::string::npos) {
-      options.k = parse_number<size_t>(std::string_view(settings.metric).substr(at + 4));
+  Objective load_objective(std::span<const Source> valid, const TuneSettings& settings) const {
+    TestSettings test{{.k = settings.k}, /*once=*/false, /*validates=*/true};
+    if (const size_t at = settings.metric.rfind("_at_"); !test.k && at != std::string::npos) {
+      test.k = parse_number<size_t>(std::string_view(settings.metric).substr(at + 4));
     }
-    if (holdout_) {
-      options.reading = holdout_->reading();
-      if (trains_vectors(start_)) options.task = "next-item";
-      return {load_test_file(holdout_->held_path(), start_.model, options, progress_)};
-    }
-    std::vector<TestFile> files;
-    for (const auto& path : expand_inputs(start_.valid)) {
-      files.push_back(load_test_file(path, start_.model, options, progress_));
-    }
-    return files;
+    if (holdout_) valid = {&holdout_->held_out, 1};
+    return {load_test_files(valid, kind_.traits().task, test, context_), settings.metric};
   }
 
-  Options for_trial(Options options) const {
-    options.output.clear();
-    if (options.model != ModelKind::lm) options.valid.clear();  // no other kind stops early
-    return holdout_ ? holdout_->without_held(options) : options;
-  }
-
-  // Its options, none of them `auto` by now, then train it again.
-  Model with_users_files(Model model) const {
-    model.options.input = start_.input;
-    model.options.output = start_.output;
-    model.options.valid = start_.valid;
-    model.options.reading = start_.reading;
-    model.options.threads = start_.threads;
+  // Nothing if it runs out of time or is stopped. The model's options, none of them `auto` by now,
+  // train it again.
+  std::optional<Model> train(const Source& input, Options options, double deadline,
+                             const std::string& title) {
+    options.output.clear();  // so that it keeps no checkpoint
+    std::optional<Model> model = runner_.train(input, options, validate_, deadline, title);
+    if (model) model->options.output = start_.output;
     return model;
   }
 
@@ -143,11 +133,11 @@ class Tuner {
     const auto left = [&] { return budget_ - runner_.seconds(); };
     space_.mark_tried(start_);
     run_trial(start_, work_of(start_) > work_of(defaults) ? kTrialShare * budget_ : left());
-    if (space_.mark_tried(defaults) && !progress_.stop_requested()) {
+    if (space_.mark_tried(defaults) && !context_.stop_requested()) {
       run_trial(defaults, best_ && holdout_ ? left() / (1 + kRetrainFactor) : left());
     }
     if (best_) return;
-    if (progress_.stop_requested()) throw Interrupted("stopped before any trial had ended");
+    if (context_.stop_requested()) throw Interrupted("stopped before any trial had ended");
     if (!failure_.empty()) throw Error("no trial succeeded: {}", failure_);
     throw Error("no trial ended within {}s, so there is no best model; give a longer $time",
                 budget_);
@@ -161,15 +151,18 @@ class Tuner {
     const bool improved = [&] {
       try {
         return attempt(options, std::min(start + allowed_seconds, budget_), outcome);
+      } catch (const Interrupted&) {
+        outcome = "stopped";
+        return false;
       } catch (const Error& error) {
-        if (!best_ && dynamic_cast<const UsageError*>(&error) != nullptr) throw;
+        if (!best_ && error.kind() == ErrorKind::usage) throw;
         failure_ = error.marked();
         outcome = "failed: " + failure_;
         return false;
       }
     }();
-    progress_.note(fmt::format("{}: {} ({:.1f}s; {})", title_, outcome, runner_.seconds() - start,
-                               describe_changes(start_, options)));
+    context_.note(fmt::format("{}: {} ({:.1f}s; {})", title_, outcome, runner_.seconds() - start,
+                              describe_changes(start_, options)));
     return improved;
   }
 
@@ -179,18 +172,17 @@ class Tuner {
       return false;
     }
     const double start = runner_.seconds();
-    auto model = runner_.train(for_trial(options), deadline, title_);
+    auto model = train(input_, options, deadline, title_);
     if (!model) {
-      outcome = progress_.stop_requested() ? "stopped" : "dropped, out of time";
+      outcome = context_.stop_requested() ? "stopped" : "dropped, out of time";
       return false;
     }
     const double seconds = runner_.seconds() - start;
-    const double score = objective_.score(*model);
+    const double score = objective_.score(*model, context_);
     const bool improved = !best_ || objective_.is_better(score, best_->score);
     outcome = fmt::format("{} {:.5g}{}", objective_.name(), score, improved ? ", the best" : "");
     if (!improved) return false;
-    best_ = std::make_shared<const Trial>(
-        Trial{options, with_users_files(std::move(*model)), score, seconds});
+    best_ = std::make_shared<const Trial>(Trial{options, std::move(*model), score, seconds});
     return true;
   }
 
@@ -198,9 +190,9 @@ class Tuner {
   bool probes_poorly(Options options, double deadline) {
     if (trials_ <= 2 || options.epochs < kProbeDivisor) return false;
     options.epochs /= kProbeDivisor;
-    const auto model = runner_.train(for_trial(options), deadline, title_);
+    const auto model = train(input_, options, deadline, title_);
     if (!model) return false;
-    const double score = objective_.score(*model);
+    const double score = objective_.score(*model, context_);
     const size_t better = std::count_if(probes_.begin(), probes_.end(), [&](double other) {
       return objective_.is_better(other, score);
     });
@@ -209,30 +201,32 @@ class Tuner {
     return poor;
   }
 
-  // On all the input, where the task makes its own choices again, as `train` would.
+  // On all the input, where the kind makes its own choices again, as `train` would.
   Model retrained(const Trial& winner) {
-    Options options = holdout_->with_held(winner.asked);
-    options.output.clear();
     try {
-      if (auto model = runner_.train(options, kOvertime * budget_, "the best, on all the input")) {
-        return with_users_files(std::move(*model));
+      if (auto model = train(holdout_->all, winner.asked, kOvertime * budget_,
+                             "the best, on all the input")) {
+        return std::move(*model);
       }
     } catch (const Error& error) {
-      progress_.warn(error.marked());
+      context_.warn(error.marked());
     }
-    progress_.warn(
+    context_.warn(
         "the saved model has not seen the held-out records; `train` with the saved config uses "
         "all");
     return winner.model;
   }
 
   const Options& start_;
+  const Kind& kind_;
   const double budget_;
-  Progress& progress_;
+  const Context& context_;
   TrialRunner runner_;
   SearchSpace space_;
   std::optional<Holdout> holdout_;
+  Source input_;  // of the trials
   Objective objective_;
+  Validator validate_;
 
   size_t trials_ = 0;
   std::string title_;
@@ -244,14 +238,17 @@ class Tuner {
 
 }  // namespace
 
-Model tune(const Options& start, const TuneSettings& settings, Progress& progress) {
+Model search_options(const Source& input, std::span<const Source> valid,
+                     const InitialModel& initial, const Options& start,
+                     const TuneSettings& settings, const Context& context) {
   if (start.resume) {
     throw UsageError("resume: a search keeps no checkpoint to go on from; remove it");
   }
-  if (start.model == ModelKind::lm && !total_size(expand_inputs(start.valid))) {
+  if (kind_of(start).traits().stops_early &&
+      !std::all_of(valid.begin(), valid.end(), std::mem_fn(&RecordSource::can_reread))) {
     throw UsageError("valid: a search reads it more than once; give a file, not a pipe");
   }
-  return Tuner(start, settings, progress).run();
+  return Tuner(input, valid, initial, start, settings, context).run();
 }
 
 }  // namespace wordkiln

@@ -1,0 +1,111 @@
+#include "wordkiln/model.h"
+
+#include "model_state.h"
+#include "wordkiln/base/json.h"
+#include "wordkiln/base/supervise.h"
+#include "wordkiln/compress/quantize.h"
+#include "wordkiln/fasttext/features.h"
+#include "wordkiln/fasttext/file.h"
+#include "wordkiln/fasttext/training.h"
+#include "wordkiln/formats/history.h"
+#include "wordkiln/formats/safetensors.h"
+#include "wordkiln/formats/summary.h"
+#include "wordkiln/formats/wk_file.h"
+#include "wordkiln/registry/resolve.h"
+
+namespace wordkiln {
+namespace {
+
+std::vector<Coding> codings_of(const QuantizeOptions& options) {
+  if (options.method == QuantizeOptions::Method::int8) {
+    if (options.piece_width > 0) throw UsageError("$piece_width goes with $method pq, not int8");
+    return {{0}};
+  }
+  if (options.piece_width > 0) return {{options.piece_width, options.scales_rows}};
+  if (options.method == QuantizeOptions::Method::pq) return {{2}, {4}, {8}, {16}};
+  return {};
+}
+
+auto measure_of(ModelFormat format) {
+  return format == ModelFormat::wk ? wk_file_size : fasttext_file_size;
+}
+
+}  // namespace
+
+ModelInfo describe(const TrainedModel& model) {
+  const Model& content = content_of(model);
+  ModelInfo info{summary_of(content), {}, content.history};
+  for (const auto& [name, tensor] : content.tensors)
+    info.tensors.push_back({name, name_of(tensor.type), tensor.shape, byte_size(tensor)});
+  if (!holds_only_vectors(content)) info.config = config_of(content.options);
+  return info;
+}
+
+std::string describe_as_json(const TrainedModel& model) {
+  const ModelInfo info = describe(model);
+  JsonWriter json;
+  json.begin_object().field("file", model.path());
+  for (const auto& entry : info.summary)
+    std::visit([&](const auto& value) { json.field(entry.first, value); }, entry.second);
+  json.key("tensors").begin_object();
+  for (const TensorInfo& tensor : info.tensors) {
+    json.key(tensor.name).begin_object().field("dtype", tensor.type).key("shape").begin_array();
+    for (const size_t side : tensor.shape) json.value(side);
+    json.end_array().field("bytes", tensor.bytes).end_object();
+  }
+  return json.end_object().key("history").raw(history_to_json(info.history)).end_object().text();
+}
+
+Weights::Weights(const TrainedModel& model, const std::string& name)
+    : table_(std::make_shared<const WeightTable>(content_of(model), name)) {}
+
+size_t Weights::rows() const { return table_->rows(); }
+size_t Weights::cols() const { return table_->cols(); }
+
+std::vector<float> Weights::row(size_t id) const {
+  if (id >= rows()) throw UsageError("the table has no row number {}", id);
+  std::vector<float> values(cols());
+  table_->copy_row(id, values.data());
+  return values;
+}
+
+TrainedModel with_metadata(const TrainedModel& model, const std::string& key, std::string value) {
+  Model content = content_of(model);
+  content.metadata[key] = std::move(value);
+  return to_trained(std::move(content));
+}
+
+uint64_t file_size(const TrainedModel& model, ModelFormat format) {
+  return model.state().blaming([&] { return measure_of(format)(content_of(model)); });
+}
+
+void save_as(const TrainedModel& model, const std::string& path, ModelFormat format) {
+  if (format == ModelFormat::wk) return model.save(path);
+  file_size(model, format);  // so that a refusal names the model
+  write_fasttext(content_of(model), path);
+}
+
+TrainedModel quantize(const TrainedModel& model, const QuantizeOptions& options,
+                      const Context& context) {
+  const TrainedModel::State& state = model.state();
+  if (options.retrain && !is_fasttext_classifier(model.options()))
+    throw UsageError("$retrain is for a fastText classifier");
+  return to_trained(supervised(context, [&](const Context& inner) {
+    QuantizerSettings settings{codings_of(options), options.codes_output, options.keep,
+                               options.max_size, measure_of(options.format)};
+    if (options.retrain) {
+      settings.retrain = [&inner, &run = *options.retrain](const Model& pruned) {
+        return retrain_fasttext_classifier(pruned, *from_files(run.input, run.reading), run, inner);
+      };
+    }
+    return state.blaming([&] {
+      if (options.format == ModelFormat::fasttext &&
+          fasttext_header(state.model).kind != FastTextHeader::supervised) {
+        throw Error("a .ftz file holds only a classifier; give OUT the ending .wk");
+      }
+      return quantize(state.model, *state.kind().pruner(state.model), settings, inner);
+    });
+  }));
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,27 @@
+#include "wordkiln/records.h"
+
+#include <algorithm>
+
+#include "wordkiln/base/supervise.h"
+#include "wordkiln/data/record_pipeline.h"
+#include "wordkiln/io/paths.h"
+
+namespace wordkiln {
+
+void process_records(const Source& source, Reading reading, const MakeWorker& make_worker,
+                     const Context& context, size_t batch_records) {
+  supervise(context, [&](const Context& inner) {
+    process_records(*source->open(reading, inner), inner.thread_count(), make_worker,
+                    std::max<size_t>(batch_records, 1));
+  });
+}
+
+std::vector<Source> source_for_each_file(const std::vector<std::string>& paths,
+                                         const InputOptions& options) {
+  std::vector<Source> sources;
+  for (const std::string& file : expand_inputs(paths))
+    sources.push_back(from_files({file}, options));
+  return sources;
+}
+
+}  // namespace wordkiln

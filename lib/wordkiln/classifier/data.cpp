@@ -1,0 +1,131 @@
+#include "wordkiln/classifier/data.h"
+
+#include <algorithm>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/classifier/warm_start.h"
+#include "wordkiln/classifier/weights.h"
+#include "wordkiln/text/feature_counts.h"
+
+namespace wordkiln {
+namespace {
+
+// Character n-grams make training several times slower, and matter less the more text there is. In
+// a label tree, every feature also takes a row at each node that it reaches.
+constexpr uint64_t kMostTokensForCharacters = 20'000'000;
+constexpr uint64_t kMostTreeTokensForCharacters = 1'000'000;
+constexpr uint64_t kMostTreeTokensForBigrams = 5'000'000;
+
+// What `max_features: auto` keeps to.
+constexpr size_t kTableBytes = 160 * kMebibyte;
+constexpr size_t kFewestFeatures = 40'000;
+constexpr size_t kMostTreeFeatures = 2'000'000;
+// A label tree is better than a flat model that has room for less than this share of the features.
+constexpr double kLeastFlatShare = 0.25;
+constexpr size_t kFewestTreeLabels = 128;
+
+bool may_use_tree(const Options& options) {
+  return (options.loss == LossKind::automatic || options.loss == LossKind::hsigmoid) &&
+         options.tree == "learned" && options.head != HeadKind::low_rank && options.dim == kAuto;
+}
+
+void choose_ngrams(Options& options, uint64_t tokens, bool tree) {
+  if (options.char_ngrams == kAutoLengths) {
+    const uint64_t most = tree ? kMostTreeTokensForCharacters : kMostTokensForCharacters;
+    options.char_ngrams = tokens > 0 && tokens <= most ? LengthRange{3, 5} : LengthRange{};
+  }
+  if (options.word_ngrams == kAuto) {
+    options.word_ngrams = tokens == 0 || (tree && tokens > kMostTreeTokensForBigrams) ? 1 : 2;
+  }
+}
+
+size_t flat_table_capacity(const Options& options, size_t labels) {
+  size_t width = options.dim;
+  if (width == kAuto) {
+    const bool linear = labels <= kMostFlatLabels || options.head == HeadKind::linear;
+    width = std::max(linear ? labels : 0, default_dim(labels));
+  }
+  return std::max(kTableBytes / (Matrix<float>::stride_for(width) * sizeof(float)),
+                  kFewestFeatures);
+}
+
+// Sets `needs_tree`, and the features' options in `untrained`.
+FeatureList choose_features(const LabelledText& text, ClassifierData& data,
+                            const Context& context) {
+  Options& options = data.untrained.options;
+  const size_t labels = text.labels().size();
+  data.needs_tree =
+      may_use_tree(options) && (labels > kMostFlatLabels || options.loss == LossKind::hsigmoid);
+  choose_ngrams(options, text.token_count(), data.needs_tree);
+  const FeatureCounts counts(text, ngrams_of(options), options.max_features, context);
+  const FeatureList kept = data.initial ? features_to_keep(*data.initial) : FeatureList();
+  if (options.max_features != kAuto)
+    return counts.select(options.min_count, options.max_features, kept);
+
+  const size_t wanted = counts.count_from(options.min_count == kAuto ? 2 : options.min_count);
+  size_t capacity = flat_table_capacity(options, labels);
+  data.needs_tree |= may_use_tree(options) && labels >= kFewestTreeLabels &&
+                     static_cast<double>(capacity) < kLeastFlatShare * static_cast<double>(wanted);
+  if (data.needs_tree) capacity = kMostTreeFeatures;
+  FeatureList features = counts.select(options.min_count, capacity, kept);
+  if (features.size() >= capacity) {
+    options.max_features = capacity;
+    context.note(
+        message("keeping the {} commonest features; $max_features changes that", capacity));
+  }
+  return features;
+}
+
+double mean_features(const Examples& examples, const FeatureSpace& space) {
+  constexpr size_t kSample = 1000;
+  Featurizer featurizer(space);
+  IdGroups vector;
+  double total = 0;
+  double count = 0;
+  for (size_t i = 0; i < examples.size(); i += 1 + examples.size() / kSample, ++count) {
+    vector.clear();
+    featurizer.weigh(examples[i].terms, vector);
+    total += static_cast<double>(vector.ids.size());
+  }
+  return total / count;
+}
+
+}  // namespace
+
+size_t default_dim(size_t labels) { return labels <= 32 ? 64 : 128; }
+
+Options ClassifierData::resolve(Options options) const {
+  if (initial) adopt_options(*initial, options);
+  options.char_ngrams = untrained.options.char_ngrams;
+  options.word_ngrams = untrained.options.word_ngrams;
+  options.max_features = untrained.options.max_features;
+  return options;
+}
+
+ClassifierData read_classifier_data(const RecordSource& input, const InitialModel& initial,
+                                    const Options& options, const Context& context) {
+  ClassifierData data{.untrained = {.options = options}, .initial = initial};
+  if (data.initial) adopt_options(*data.initial, data.untrained.options);
+  const LabelledText text(input, data.untrained.options.tokenizer, options.min_label_count,
+                          data.initial ? data.initial->labels : Vocabulary(), context);
+  data.untrained.labels = text.labels();
+  data.hash = text.hash();
+  store_features(choose_features(text, data, context), data.untrained);
+  data.space = std::make_unique<const FeatureSpace>(feature_space_of(data.untrained));
+  if (data.space->size() == 0) {
+    throw Error("{}: its {} labelled records have no word or feature{}", input.name(), text.size(),
+                options.min_count > 1 ? message(" that is common enough; lower $min_count")
+                                      : message("; name the text's column with $text_field"));
+  }
+  data.examples = std::make_unique<const Examples>(text, *data.space, context);
+  data.single_label =
+      data.examples->single_label() &&
+      (!data.initial || has_exclusive_labels(*data.initial) || data.initial->labels.empty());
+  data.features_per_example = mean_features(*data.examples, *data.space);
+  context.note(fmt::format("read {} records: {} labels ({}), {} features", data.examples->size(),
+                           data.labels(), data.single_label ? "one a record" : "several a record",
+                           data.space->size()));
+  return data;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "wordkiln/kind/kind.h"
+#include "wordkiln/text/examples.h"
+#include "wordkiln/text/features.h"
+
+namespace wordkiln {
+
+// With more labels than this, a weight for each feature and label is too much.
+inline constexpr size_t kMostFlatLabels = 1024;
+
+// The `dim` of a low-rank head, unless the user gives one.
+size_t default_dim(size_t labels);
+
+// A classifier's input, read and encoded once for all of its trials.
+struct ClassifierData {
+  Model untrained;  // the labels, the features, and the options that those were made with
+  InitialModel initial;
+  std::unique_ptr<const FeatureSpace> space;
+  std::unique_ptr<const Examples> examples;
+  uint64_t hash = 0;
+  bool single_label = true;
+  bool needs_tree = false;
+  double features_per_example = 0;
+
+  size_t labels() const { return untrained.labels.size(); }
+  // `options` with the features' options as they were chosen, and with what `init` dictates.
+  Options resolve(Options options) const;
+};
+
+ClassifierData read_classifier_data(const RecordSource& input, const InitialModel& initial,
+                                    const Options& options, const Context& context);
+
+}  // namespace wordkiln

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wordkiln/classifier/data.h"
+#include "wordkiln/options/options.h"
+
+namespace wordkiln {
+
+// Throws UsageError if no loss and head fit `options`. It needs no data.
+void check_classifier_options(const Options& options);
+
+// The ways worth trying to fill in what `options` leave at `auto`, the most promising first.
+std::vector<Options> candidate_options(const Options& options, const ClassifierData& data);
+
+// The one way to take when there are too few records to compare any.
+Options options_for_few_records(const Options& options, const ClassifierData& data);
+
+// About how many multiply-adds one visit to one record takes.
+double cost_of_visit(const Options& options, const ClassifierData& data);
+
+// "loss softmax, head low_rank (dim 128), 15 epochs"
+std::string describe_hyperparameters(const Options& options);
+
+}  // namespace wordkiln

@@ -1,0 +1,94 @@
+#include "wordkiln/classifier/kind.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/classifier/predictor.h"
+#include "wordkiln/classifier/pruning.h"
+#include "wordkiln/classifier/training.h"
+#include "wordkiln/eval/classification.h"
+
+namespace wordkiln {
+namespace {
+
+std::unique_ptr<Predictor> open_classifier(const Model& model) {
+  return std::make_unique<Classifier>(model);
+}
+
+std::vector<Tunable> tunables() {
+  const auto shaping = [](std::string_view key, std::vector<std::string_view> choices = {}) {
+    return Tunable{.key = key,
+                   .weight = choices.empty() ? 0U : 1U,
+                   .choices = std::move(choices),
+                   .fixed_by_init = true};
+  };
+  return {{.key = "dropout",
+           .weight = 1,
+           .choices = {"0", "0.1", "0.2", "0.3", "0.4", "0.5", "0.6", "0.7"}},
+          // Training compares these itself when they are at their defaults.
+          shaping("loss"),
+          shaping("head"),
+          shaping("binary_loss"),
+          shaping("max_features"),
+          shaping("tokenizer", {"words", "whitespace"}),
+          shaping("word_ngrams", {"1", "2", "3"}),
+          shaping("char_ngrams", {"0", "2-4", "2-5", "3-5", "3-6"}),
+          {.key = "min_count", .weight = 1, .choices = {"1", "2", "3"}}};
+}
+
+class ClassifierKind final : public Kind {
+  using enum LossKind;
+
+ public:
+  ClassifierKind()
+      : Kind({.defaults = classifier_defaults(),
+              .keys = {"label_field", "weight_field", "label_separator", "head", "binary_loss",
+                       "class_weight", "compatible", "min_label_count", "char_ngrams", "buckets",
+                       "word_ngrams", "max_features", "dropout"},
+              .losses = set_of(automatic, hsigmoid, sampled_softmax, softmax, one_vs_all),
+              .reading = Reading::labelled,
+              .task = classification_task(open_classifier),
+              .tunables = tunables()}) {}
+
+  std::vector<IdleOption> idle_options(const Options& options) const override {
+    std::vector<IdleOption> idle{
+        {"buckets", message("on a classifier without $compatible fasttext")}};
+    if (options.loss != automatic) return idle;
+    for (const char* key : {"negatives", "noise_exponent"})
+      idle.push_back({key, message("without $loss sampled_softmax")});
+    return idle;
+  }
+
+  Trainer prepare(const RecordSource& input, const InitialModel& initial, const Options& options,
+                  const Context& context) const override {
+    return prepare_classifier(input, initial, options, context);
+  }
+
+  // These decide its tree and its automatic features.
+  std::string encoding_key(const Options& options) const override {
+    return fmt::format("{} {} {}", name_of(options.loss), name_of(options.head),
+                       options.dim == kAuto);
+  }
+
+  std::unique_ptr<Predictor> predictor(const Model& model) const override {
+    return open_classifier(model);
+  }
+
+  Embedder embedder(const Model& model) const override {
+    return [classifier = Classifier(model)](const Record& record) mutable {
+      return classifier.embed(record);
+    };
+  }
+
+  std::unique_ptr<Pruner> pruner(const Model& model) const override {
+    return make_feature_pruner(model);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_classifier_kind() { return std::make_unique<ClassifierKind>(); }
+
+}  // namespace wordkiln

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "wordkiln/kind/kind.h"
+
+namespace wordkiln {
+
+// A text classifier on tf-idf features.
+std::unique_ptr<Kind> make_classifier_kind();
+
+}  // namespace wordkiln

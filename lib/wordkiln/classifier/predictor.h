@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "wordkiln/classifier/calibration.h"
+#include "wordkiln/classifier/label_scorer.h"
+#include "wordkiln/model/model.h"
+#include "wordkiln/model/predictor.h"
+#include "wordkiln/text/features.h"
+#include "wordkiln/text/tokenizer.h"
+
+namespace wordkiln {
+
+// Whether the model is one of our own classifiers, and not one in fastText's form.
+bool has_tfidf_features(const Model& model);
+
+// Answers with a classifier that has tf-idf features.
+class Classifier final : public Predictor {
+ public:
+  // Throws Error if the model's parts do not fit each other.
+  explicit Classifier(const Model& model);
+  Classifier(const Classifier& other);
+
+  std::unique_ptr<Predictor> clone() const override;
+  const Vocabulary& classes() const override { return labels_; }
+  void predict(const Record& record, size_t k, float threshold,
+               std::vector<Prediction>& best) override;
+  // A word is credited with its character n-grams too.
+  std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count) override;
+
+  // The record's hidden vector, which is zero if it has no known feature. It lasts until the next
+  // call.
+  std::span<const float> embed(const Record& record);
+
+ private:
+  void featurize(const Record& record);
+
+  const Vocabulary& labels_;
+  std::span<const float> prior_;
+  Calibration calibration_;
+  std::shared_ptr<const FeatureSpace> space_;
+  std::unique_ptr<LabelScorer> scorer_;
+  Tokenizer tokenizer_;
+  Featurizer featurizer_;
+  std::span<const std::string_view> tokens_;
+  std::vector<uint32_t> terms_;
+  IdGroups vector_;
+  LabelScores scores_;
+};
+
+}  // namespace wordkiln

@@ -1,0 +1,156 @@
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/data/arrow_column.h"
+#include "wordkiln/data/generated_source.h"
+#include "wordkiln/io/fields.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr const char* kName = "the table";
+
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct{} {}
+  Owned(const Owned&) = delete;
+  ~Owned() { reset(); }
+
+  void reset() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+class ArrowReader {
+ public:
+  ArrowReader(ArrowArrayStream& stream, InputOptions options) : options_(std::move(options)) {
+    static_cast<ArrowArrayStream&>(stream_) = stream;
+    stream.release = nullptr;
+  }
+
+  void start(Reading reading) {
+    check(stream_.get_schema(&stream_, &schema_));
+    is_table_ = std::string_view(schema_.format) == "+s";
+    if (!is_table_) names_ = {"text"};
+    for (int64_t i = 0; is_table_ && i < schema_.n_children; ++i) {
+      names_.emplace_back(schema_of(i).name != nullptr ? schema_of(i).name : "");
+    }
+    fields_ = choose_fields(names_, options_, reading, kName);
+    for (const size_t field : fields_.text) require_readable(field, /*may_be_list=*/true);
+    if (fields_.label) require_readable(*fields_.label, /*may_be_list=*/true);
+    if (fields_.id) require_readable(*fields_.id);
+    if (fields_.weight) require_readable(*fields_.weight);
+  }
+
+  bool next(Record& record, const Context& context) {
+    while (advance()) {
+      record.line = ++line_;
+      const std::string problem = fill(record);
+      if (problem.empty()) return true;
+      if (options_.bad_records != BadRecords::skip) throw Error("{}:{}: {}", kName, line_, problem);
+      ++skipped_;
+      record.clear();
+    }
+    if (skipped_ > 0) context.warn(fmt::format("{}: skipped {} bad records", kName, skipped_));
+    return false;
+  }
+
+ private:
+  void check(int status) {
+    if (status == 0) return;
+    const char* cause = stream_.get_last_error(&stream_);
+    throw Error("{} cannot be read: {}", kName,
+                cause != nullptr ? printable(cause) : std::generic_category().message(status));
+  }
+
+  const ArrowSchema& schema_of(size_t field) const {
+    return *(is_table_ ? schema_.children[field] : &schema_);
+  }
+
+  void require_readable(size_t field, bool may_be_list = false) const {
+    const ArrowSchema& schema = schema_of(field);
+    if (ArrowColumn::can_read(schema) && (may_be_list || schema.format[0] != '+')) return;
+    throw Error("{}: the column {} has the Arrow type {}; cast it to strings or numbers", kName,
+                quote(names_[field]), quote(schema.format));
+  }
+
+  bool advance() {
+    for (++row_; row_ >= batch_.length; row_ = 0) {
+      batch_.reset();
+      check(stream_.get_next(&stream_, &batch_));
+      if (batch_.release == nullptr) return false;
+    }
+    return true;
+  }
+
+  // A table's offset adds to those of its columns.
+  int64_t place() const { return is_table_ ? batch_.offset + row_ : row_; }
+  ArrowColumn column(size_t field) const {
+    return {schema_of(field), *(is_table_ ? batch_.children[field] : &batch_)};
+  }
+  std::string_view cell(size_t field) { return column(field).text(place(), scratch_); }
+
+  void append_items(size_t field, std::vector<std::string>& items) {
+    const ArrowColumn list = column(field);
+    for (auto [at, end] = list.extent(place()); at < end; ++at)
+      items.emplace_back(list.items().text(at, scratch_));
+  }
+
+  // Returns what is wrong with the row, or nothing.
+  std::string fill(Record& record) {
+    if (ArrowColumn(schema_, batch_).is_null(row_)) return {};
+    for (const size_t field : fields_.text) {
+      if (column(field).is_list()) {
+        append_items(field, record.tokens);
+      } else {
+        add_text(record, cell(field));
+      }
+    }
+    std::erase(record.tokens, "");
+    if (fields_.id) {
+      record.id = cell(*fields_.id);
+      record.id_is_number = !record.id.empty() && column(*fields_.id).holds_numbers();
+    }
+    if (fields_.label) fill_labels(record, *fields_.label);
+    return fields_.weight ? set_weight(record, cell(*fields_.weight), /*decimal_comma=*/false) : "";
+  }
+
+  void fill_labels(Record& record, size_t field) {
+    if (!column(field).is_list()) return add_labels(record, cell(field), options_.label_separator);
+    std::vector<std::string> items;
+    append_items(field, items);
+    for (const std::string& item : items) add_labels(record, item, "");
+  }
+
+  InputOptions options_;
+  Owned<ArrowArrayStream> stream_;
+  Owned<ArrowSchema> schema_;
+  Owned<ArrowArray> batch_;
+  bool is_table_ = false;
+  std::vector<std::string> names_;
+  Fields fields_;
+  int64_t row_ = 0;  // in the batch
+  uint64_t line_ = 0;
+  uint64_t skipped_ = 0;
+  std::string scratch_;
+};
+
+}  // namespace
+
+Source from_arrow(ArrowArrayStream* stream, InputOptions options) {
+  if (stream == nullptr || stream->release == nullptr)
+    throw UsageError("the Arrow stream is null or has been released");
+  return std::make_shared<GeneratedSource>(
+      kName, GeneratedSource::Passes::one,
+      [reader = std::make_shared<ArrowReader>(*stream, std::move(options))](
+          Reading reading, const Context& context) {
+        reader->start(reading);
+        return [reader, &context](Record& record) { return reader->next(record, context); };
+      });
+}
+
+}  // namespace wordkiln

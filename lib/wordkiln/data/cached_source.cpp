@@ -1,0 +1,103 @@
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "wordkiln/data/generated_source.h"
+#include "wordkiln/io/spill_array.h"
+
+namespace wordkiln {
+namespace {
+
+// Calls visit(field) for each field of a record, which is how it is both stored and read back.
+template <class AnyRecord, class Visit>
+void for_each_field(AnyRecord& record, Visit& visit) {
+  const auto each = [&](auto&... fields) { (visit(fields), ...); };
+  each(record.text, record.tokens, record.features, record.labels, record.id, record.id_is_number,
+       record.weight, record.line, record.continued);
+}
+
+template <class T>
+concept Plain = std::is_trivially_copyable_v<T>;
+
+struct Packer {
+  void operator()(const Plain auto& value) {
+    bytes.append({reinterpret_cast<const char*>(&value), sizeof value});
+  }
+  void operator()(const std::string& text) {
+    (*this)(text.size());
+    bytes.append(text);
+  }
+  template <class T>
+  void operator()(const std::vector<T>& items) {
+    (*this)(items.size());
+    for (const T& item : items) (*this)(item);
+  }
+
+  SpillArray<char> bytes;
+};
+
+struct Unpacker {
+  void operator()(Plain auto& value) { std::memcpy(&value, take(sizeof value), sizeof value); }
+  void operator()(std::string& text) {
+    const size_t size = length();
+    text.assign(take(size), size);
+  }
+  template <class T>
+  void operator()(std::vector<T>& items) {
+    items.resize(length());
+    for (T& item : items) (*this)(item);
+  }
+
+  size_t length() {
+    size_t size = 0;
+    (*this)(size);
+    return size;
+  }
+  const char* take(size_t size) { return std::exchange(rest, rest.subspan(size)).data(); }
+
+  std::span<const char> rest;
+};
+
+class Cache {
+ public:
+  explicit Cache(Source source) : source_(std::move(source)) {}
+
+  Generator start(Reading reading, const Context& context) {
+    const std::lock_guard lock(mutex_);
+    if (!bytes_) fill(reading, context);
+    return [unpack = Unpacker{bytes_->items()}](Record& record) mutable {
+      if (unpack.rest.empty()) return false;
+      for_each_field(record, unpack);
+      return true;
+    };
+  }
+
+ private:
+  void fill(Reading reading, const Context& context) {
+    constexpr size_t kMemoryLimit = 32 * kMebibyte;
+    Packer pack{SpillArray<char>(context.temp_dir, kMemoryLimit)};
+    const auto stream = source_->open(reading, context);
+    for (Record record; stream->next(record);) for_each_field(std::as_const(record), pack);
+    bytes_ = std::make_unique<SpillArray<char>>(std::move(pack.bytes));
+  }
+
+  Source source_;
+  std::mutex mutex_;
+  std::unique_ptr<SpillArray<char>> bytes_;
+};
+
+}  // namespace
+
+Source cached(Source source) {
+  std::string name = source->name();
+  return std::make_shared<GeneratedSource>(
+      std::move(name), GeneratedSource::Passes::many,
+      [cache = std::make_shared<Cache>(std::move(source))](
+          Reading reading, const Context& context) { return cache->start(reading, context); });
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "wordkiln/eval/test_set.h"
+
+namespace wordkiln {
+
+// Sequences of items, in which each item should be among the k nearest to the one before it.
+EvalTask next_item_task();
+
+}  // namespace wordkiln

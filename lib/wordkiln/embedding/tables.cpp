@@ -1,0 +1,102 @@
+#include "wordkiln/embedding/tables.h"
+
+#include <algorithm>
+
+#include "wordkiln/base/error.h"
+#include "wordkiln/embedding/names.h"
+#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/kind/tables.h"
+#include "wordkiln/model/subword_index.h"
+#include "wordkiln/model/weight_table.h"
+#include "wordkiln/vectors/word_vectors.h"
+
+namespace wordkiln {
+namespace {
+
+constexpr const char* kPositionTable = "positions";
+
+// Over `dim`. word2vec's 0.5 leaves the first part of a run with almost no gradient.
+constexpr float kStartingRadius = 10;
+
+// About as many rows as a chunk uses ten times or more.
+constexpr size_t kHotWords = 32;
+constexpr size_t kHotSubwords = 128;
+constexpr size_t kHotNodes = 128;
+
+void copy_subword_rows(const Model& initial, const Model& model, const SubwordRows& subwords,
+                       MatrixView<float> input) {
+  const WeightTable old(initial, kInputTable);
+  const SubwordIndex index(initial, old.rows());
+  if (index.buckets() != model.options.buckets || old.cols() != input.cols) return;
+  for (size_t k = 0; k < subwords.buckets.size(); ++k) {
+    const uint32_t row = index.row_of(subwords.buckets[k]);
+    if (row != SubwordIndex::kNoRow) old.copy_row(row, input[model.words.size() + k]);
+  }
+}
+
+// A word's vector is the mean of its rows, so its own row makes up what the others lack.
+void copy_word_vectors(const Model& initial, const Model& model, const SubwordRows& subwords,
+                       MatrixView<float> input) {
+  const WordVectors old(initial);
+  if (old.dim() != input.cols) {
+    throw UsageError("init: its vectors have {} values, but dim is {}; leave dim out", old.dim(),
+                     input.cols);
+  }
+  const VectorOps<float>& ops = vector_ops<float>();
+  for (size_t old_id = 0; old_id < old.size(); ++old_id) {
+    const uint32_t id = model.words.find(old.words()[old_id]);
+    if (id == Vocabulary::kAbsent) continue;
+    old.copy_vector(old_id, input.row(id));
+    if (subwords.of_word.ids.empty()) continue;
+    const auto rows = subwords.of_word[id];
+    ops.shrink(input.row(id), static_cast<float>(rows.size()), 0);
+    for (const uint32_t row : rows.subspan(1)) ops.add_scaled(input.row(id), -1, input[row]);
+  }
+}
+
+void start_from(const Model& initial, const Model& model, const SubwordRows& subwords,
+                std::vector<Table>& tables) {
+  copy_subword_rows(initial, model, subwords, tables[0].weights.view());
+  copy_word_vectors(initial, model, subwords, tables[0].weights.view());
+  // A tree's nodes mean nothing under the tree of another vocabulary.
+  const LossKind loss = model.options.loss;
+  const bool is_embedding = initial.options.model == kSkipgram || initial.options.model == kCbow;
+  if (has_table(initial, kOutputTable) && is_embedding && initial.options.loss == loss &&
+      loss != LossKind::hsigmoid) {
+    const Tensor output = WeightTable(initial, kOutputTable).dense();
+    copy_known_rows(initial.words, output.matrix<float>(), model.words, tables[1].weights.view());
+  }
+  if (model.options.position_weights && initial.tensors.contains(kPositionTable)) {
+    const auto old = initial.tensor(kPositionTable).matrix<float>();
+    const MatrixView<float> positions = tables[2].weights.view();
+    if (old.rows == positions.rows && old.cols == positions.cols) copy_rows(old, positions);
+  }
+}
+
+}  // namespace
+
+std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwords,
+                                    size_t output_rows, const Model* initial) {
+  const Options& options = model.options;
+  const size_t input_rows = model.words.size() + subwords.buckets.size();
+
+  std::vector<Table> tables;
+  tables.push_back({kInputTable, Matrix<float>(input_rows, options.dim), true, kHotWords});
+  if (!subwords.buckets.empty()) {  // a word's own row is but one of many
+    tables[0].hot_rows = kHotSubwords;
+    tables[0].first_hot_row = model.words.size();
+  }
+  tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim), true,
+                    options.loss == LossKind::hsigmoid ? kHotNodes : kHotWords});
+  randomise(tables[0].weights.view(), kStartingRadius / static_cast<float>(options.dim),
+            options.seed);
+  if (options.position_weights) {
+    Matrix<float> ones(2 * options.window, options.dim);
+    for (size_t row = 0; row < ones.rows(); ++row) std::fill_n(ones[row], options.dim, 1.0F);
+    tables.push_back({kPositionTable, std::move(ones), false, 2 * options.window});
+  }
+  if (initial != nullptr) start_from(*initial, model, subwords, tables);
+  return tables;
+}
+
+}  // namespace wordkiln

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "wordkiln/losses/sampled_softmax.h"
+#include "wordkiln/options/choices.h"
+
+namespace wordkiln {
+
+struct LossSettings {
+  LossKind kind;
+  BinaryLoss binary_loss = BinaryLoss::logistic;  // under one_vs_all
+  double noise_exponent = 0;
+  size_t negatives = 0;  // that each target is set against, under negative_sampling
+  size_t samples = 0;    // that a block draws and shares
+  IdGroups paths;        // under hsigmoid
+};
+
+// The one place where a LossKind becomes a Loss. It holds what the workers' losses share, so it
+// must outlive them.
+class LossFactory {
+ public:
+  // `counts` has an entry for each class.
+  LossFactory(LossSettings settings, std::span<const uint64_t> counts);
+
+  size_t output_rows() const {
+    return settings_.kind == LossKind::hsigmoid ? classes_ - 1 : classes_;
+  }
+  // Without an output table, the hidden values are the scores: only softmax and one_vs_all can do
+  // that.
+  std::unique_ptr<Loss> make(RowAccess* output) const;
+
+ private:
+  LossSettings settings_;
+  size_t classes_;
+  std::optional<Noise> noise_;
+  std::optional<Candidates> candidates_;
+};
+
+}  // namespace wordkiln

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "wordkiln/base/context.h"
+#include "wordkiln/base/matrix.h"
+#include "wordkiln/text/block.h"
+#include "wordkiln/vectors/word_vectors.h"
+
+namespace wordkiln {
+
+// Points to search around, each with the words that must not be among its answers.
+class Queries {
+ public:
+  explicit Queries(size_t dim) : dim_(dim) {}
+
+  // `direction` may have any length.
+  void add(std::span<const float> direction, std::span<const uint32_t> excluded);
+
+  size_t size() const { return excluded_.size(); }
+  MatrixView<const float> directions() const { return {directions_.data(), size(), dim_}; }
+  std::span<const uint32_t> excluded(size_t query) const { return excluded_[query]; }
+
+ private:
+  size_t dim_;
+  std::vector<float> directions_;
+  IdGroups excluded_;
+};
+
+// Exact search by cosine, as large matrix products. A context can stop a search.
+class NeighborSearch {
+ public:
+  // The candidates are the `count` most frequent words, or all if there are fewer.
+  NeighborSearch(const WordVectors& vectors, size_t count, size_t threads);
+  // The candidates are the words `among`.
+  NeighborSearch(const WordVectors& vectors, std::vector<uint32_t> among, size_t threads);
+
+  // The candidates in ascending order, and their vectors at unit length.
+  std::span<const uint32_t> ids() const { return ids_; }
+  MatrixView<const float> unit_vectors() const { return units_.view(); }
+
+  // The k nearest candidates to each query.
+  std::vector<Neighbors> nearest(const Queries& queries, size_t k,
+                                 const Context& context = {}) const;
+  // How many queries to pass at a time: enough to be fast, and few enough to bound the answers.
+  size_t batch_size(size_t k) const;
+
+  // These call `take` for each of `words`, or each word of the model, in order, with its k nearest
+  // other candidates.
+  using Receiver = std::function<void(uint32_t word, const Neighbors&)>;
+  void nearest_to_each(std::span<const uint32_t> words, size_t k, const Receiver& take,
+                       const Context& context = {}) const;
+  void nearest_to_all(size_t k, const Receiver& take, const Context& context = {}) const;
+
+ private:
+  void nearest_by_pairs(size_t k, const Receiver& take, const Context& context) const;
+
+  const WordVectors* vectors_;
+  std::vector<uint32_t> ids_;
+  Matrix<float> units_;
+  size_t threads_;
+};
+
+}  // namespace wordkiln
