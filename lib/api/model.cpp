@@ -4,9 +4,7 @@
 #include "wordkiln/base/json.h"
 #include "wordkiln/base/supervise.h"
 #include "wordkiln/compress/quantize.h"
-#include "wordkiln/fasttext/features.h"
 #include "wordkiln/fasttext/file.h"
-#include "wordkiln/fasttext/training.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/summary.h"
@@ -88,14 +86,15 @@ void save_as(const TrainedModel& model, const std::string& path, ModelFormat for
 TrainedModel quantize(const TrainedModel& model, const QuantizeOptions& options,
                       const Context& context) {
   const TrainedModel::State& state = model.state();
-  if (options.retrain && !is_fasttext_classifier(model.options()))
+  const auto retrain = state.kind().traits().retrain;
+  if (options.retrain && retrain == nullptr)
     throw UsageError("$retrain is for a fastText classifier");
   return to_trained(supervised(context, [&](const Context& inner) {
     QuantizerSettings settings{codings_of(options), options.codes_output, options.keep,
                                options.max_size, measure_of(options.format)};
     if (options.retrain) {
-      settings.retrain = [&inner, &run = *options.retrain](const Model& pruned) {
-        return retrain_fasttext_classifier(pruned, *from_files(run.input, run.reading), run, inner);
+      settings.retrain = [&, &run = *options.retrain](const Model& pruned) {
+        return retrain(pruned, *from_files(run.input, run.reading), run, inner);
       };
     }
     return state.blaming([&] {
@@ -103,7 +102,7 @@ TrainedModel quantize(const TrainedModel& model, const QuantizeOptions& options,
           fasttext_header(state.model).kind != FastTextHeader::supervised) {
         throw Error("a .ftz file holds only a classifier; give OUT the ending .wk");
       }
-      return quantize(state.model, *state.kind().pruner(state.model), settings, inner);
+      return quantize(state.model, *state.kind().pruner(state.model, inner), settings, inner);
     });
   }));
 }

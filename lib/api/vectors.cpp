@@ -51,7 +51,7 @@ Matrix<float> rotation_onto(const TrainedModel& target, const WordVectors& vecto
   // A file of vectors has a single table, whichever one it was exported from.
   const Vectors old(target,
                     has_table(content_of(target), kOutputTable) ? table : VectorTable::input);
-  Alignment alignment = align(vectors, old.state().vectors);
+  Alignment alignment = align(vectors, old.state().vectors, context);
   context.note(fmt::format("aligned to {} on {} shared words, to a mean cosine of {:.3f}",
                            target.state().name(), alignment.anchors, alignment.mean_cosine));
   if (alignment.anchors < vectors.dim()) {
@@ -129,9 +129,11 @@ NearestWords::NearestWords(const Vectors& vectors, std::vector<uint32_t> among,
                            const Context& context) {
   for (const uint32_t id : among) check_id(id, vectors.words());
   const WordVectors& all = vectors.state().vectors;
-  search_ = std::make_shared<const Search>(Search{
-      vectors, among.empty() ? NeighborSearch(all, all.size(), context.thread_count())
-                             : NeighborSearch(all, std::move(among), context.thread_count())});
+  supervise(context, [&](const Context& inner) {
+    search_ = std::make_shared<const Search>(
+        Search{vectors, among.empty() ? NeighborSearch(all, all.size(), inner)
+                                      : NeighborSearch(all, std::move(among), inner)});
+  });
 }
 
 size_t NearestWords::batch_size(size_t k) const { return search_->search.batch_size(k); }

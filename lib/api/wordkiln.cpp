@@ -40,7 +40,7 @@ const WordVectors& TrainedModel::State::word_vectors() {
 const NeighborSearch& TrainedModel::State::neighbor_search() {
   const WordVectors& candidates = word_vectors();
   const std::lock_guard lock(mutex_);
-  return search_ ? *search_ : search_.emplace(candidates, candidates.size(), /*threads=*/1);
+  return search_ ? *search_ : search_.emplace(candidates, candidates.size(), Context{.threads = 1});
 }
 
 TrainedModel::TrainedModel(const std::string& path)

@@ -204,6 +204,20 @@ TEST_CASE("work on an endless source ends when it is cancelled") {
   }
 }
 
+TEST_CASE("work on a whole model ends when it is cancelled") {
+  std::stop_source stop;
+  stop.request_stop();
+  const Context context{.cancel = stop.get_token()};
+  for (const Options& options : each_kind()) {
+    const TrainedModel model = train({from_records(topic_records(100))}, options);
+    const Vectors vectors(model);
+    CHECK(failure_of([&] { return NearestWords(vectors, {}, context); }) == ErrorKind::interrupted);
+    CHECK(failure_of([&] { vectors.classes(2, context); }) == ErrorKind::interrupted);
+    // The search for a size stops before it finds that there is none.
+    CHECK(failure_of([&] { quantize(model, {.max_size = 1}, context); }) == ErrorKind::interrupted);
+  }
+}
+
 TEST_CASE("a run that is stopped as it validates resumes to the same model") {
   struct StopAtOnce final : Progress {
     void protect_work() override { stop.request_stop(); }

@@ -58,8 +58,8 @@ TEST_CASE("the neighbours of all words equal brute force, within a tile and acro
     const WordVectors vectors(model);
     std::vector<uint32_t> some;
     for (uint32_t id = 0; id < words; id += 2) some.insert(some.begin(), {id, id});
-    for (const auto& search :
-         {NeighborSearch(vectors, words, 3), NeighborSearch(vectors, some, 2)}) {
+    for (const auto& search : {NeighborSearch(vectors, words, {.threads = 3}),
+                               NeighborSearch(vectors, some, {.threads = 2})}) {
       size_t right = 0;
       search.nearest_to_all(k, [&, k = k](uint32_t word, const Neighbors& found) {
         right += word == right && is_brute_force(found, table.view(), word, search.ids(), k);
@@ -74,9 +74,10 @@ TEST_CASE("of equally near words the more frequent comes first") {
   for (size_t id = 0; id < table.rows(); ++id) table[id][0] = 2;
   const Model model = model_of(std::move(table));
   const WordVectors vectors(model);
-  NeighborSearch(vectors, 700, 2).nearest_to_all(1, [](uint32_t word, const Neighbors& found) {
-    CHECK(found.at(0).id == (word == 0 ? 1 : 0));
-  });
+  NeighborSearch(vectors, 700, {.threads = 2})
+      .nearest_to_all(1, [](uint32_t word, const Neighbors& found) {
+        CHECK(found.at(0).id == (word == 0 ? 1 : 0));
+      });
 }
 
 TEST_CASE("alignment finds the rotation and reflection between two models") {
@@ -85,7 +86,7 @@ TEST_CASE("alignment finds the rotation and reflection between two models") {
   Matrix<float> turned(40, 3);
   multiply(model.tensor(kInputTable).matrix<float>(), {turn, 3, 3}, turned.view());
   const Model target = model_of(std::move(turned));
-  const Alignment alignment = align(WordVectors(model), WordVectors(target));
+  const Alignment alignment = align(WordVectors(model), WordVectors(target), {});
   CHECK(alignment.anchors == 40);
   CHECK(alignment.mean_cosine == doctest::Approx(1));
   for (size_t i = 0; i < 9; ++i)

@@ -110,7 +110,8 @@ class ClassifierFit {
     } else {
       output = plan_output_table(loss);
     }
-    if (data_.initial) start_flat_head(*data_.initial, model_, *data_.space, input, output);
+    if (data_.initial)
+      start_flat_head(*data_.initial, model_, *data_.space, input, output, context_);
 
     loss_.emplace(std::move(loss), model_.labels.counts());
     plan_.chunk_steps = chunk_sizes(visits_.size());

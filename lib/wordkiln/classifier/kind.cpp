@@ -82,8 +82,8 @@ class ClassifierKind final : public Kind {
     };
   }
 
-  std::unique_ptr<Pruner> pruner(const Model& model) const override {
-    return make_feature_pruner(model);
+  std::unique_ptr<Pruner> pruner(const Model& model, const Context& context) const override {
+    return make_feature_pruner(model, context);
   }
 };
 

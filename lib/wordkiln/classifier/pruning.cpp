@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/pruning.h"
@@ -50,7 +49,7 @@ Model with_features(Model model, const FeatureList& all, std::span<const uint32_
 // Keeps whole features, and always the bias.
 class FeaturePruner final : public Pruner {
  public:
-  FeaturePruner(const Model& model, WeightTable table)
+  FeaturePruner(const Model& model, WeightTable table, const Context& context)
       : model_(model),
         features_(load_features(model)),
         table_(std::move(table)),
@@ -58,7 +57,7 @@ class FeaturePruner final : public Pruner {
     if (table_.rows() != features_.size() + 1) {
       throw Error("the model's weights do not fit its features; the file is damaged");
     }
-    const std::vector<float> norms = row_norms(table_);
+    const std::vector<float> norms = row_norms(table_, context);
     for (size_t id = 0; id < merits_.size(); ++id) merits_[id] *= norms[id];
   }
 
@@ -159,9 +158,9 @@ WeightTable unpacked(const SparseWeights& weights, size_t width) {
 
 }  // namespace
 
-std::unique_ptr<Pruner> make_feature_pruner(const Model& model) {
+std::unique_ptr<Pruner> make_feature_pruner(const Model& model, const Context& context) {
   if (has_dense_weights(model)) {
-    return std::make_unique<FeaturePruner>(model, WeightTable(model, kInputTable));
+    return std::make_unique<FeaturePruner>(model, WeightTable(model, kInputTable), context);
   }
   if (has_label_tree(model.options)) {
     return std::make_unique<WeightPruner>(model,
@@ -174,7 +173,7 @@ std::unique_ptr<Pruner> make_feature_pruner(const Model& model) {
   if (weights.values.shape[0] * kSparseWeightBytes < dense_bytes) {
     return std::make_unique<WeightPruner>(model, std::move(weights));
   }
-  return std::make_unique<FeaturePruner>(model, unpacked(weights, width));
+  return std::make_unique<FeaturePruner>(model, unpacked(weights, width), context);
 }
 
 }  // namespace wordkiln

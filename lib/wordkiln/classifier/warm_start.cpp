@@ -47,9 +47,11 @@ void for_each_old_weight(const Model& initial, const FeatureSpace& space, size_t
 }
 
 // Word vectors come in any length; a classifier's rates suit rows of about length 1.
-void start_from_vectors(const Model& initial, const FeatureSpace& space, MatrixView<float> input) {
+void start_from_vectors(const Model& initial, const FeatureSpace& space, MatrixView<float> input,
+                        const Context& context) {
   const WordVectors vectors(initial);
   for (size_t id = 0; id < vectors.size(); ++id) {
+    context.check_stop();
     const std::span<float> row = input.row(space.find(word_key(vectors.words()[id])));
     vectors.copy_vector(id, row);
     normalize(row);
@@ -106,8 +108,8 @@ FeatureList features_to_keep(const Model& initial) {
 }
 
 void start_flat_head(const Model& initial, const Model& model, const FeatureSpace& space,
-                     MatrixView<float> input, MatrixView<float> output) {
-  if (!has_tfidf_features(initial)) return start_from_vectors(initial, space, input);
+                     MatrixView<float> input, MatrixView<float> output, const Context& context) {
+  if (!has_tfidf_features(initial)) return start_from_vectors(initial, space, input, context);
   const bool linear = model.options.head == HeadKind::linear;
   std::vector<uint32_t> columns(linear ? initial.labels.size() : input.cols);
   for (size_t k = 0; k < columns.size(); ++k)

@@ -18,7 +18,7 @@ FeatureList features_to_keep(const Model& initial);
 
 // Copies the old weights into the tables of a flat head; `output` is empty for a linear one.
 void start_flat_head(const Model& initial, const Model& model, const FeatureSpace& space,
-                     MatrixView<float> input, MatrixView<float> output);
+                     MatrixView<float> input, MatrixView<float> output, const Context& context);
 
 // An old label tree, with its labels renumbered and the new ones in a subtree of its root.
 class GrownTree {

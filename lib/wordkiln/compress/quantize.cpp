@@ -22,8 +22,9 @@ struct Reduction {
 
 class Quantizer {
  public:
-  Quantizer(const Model& model, const Pruner& pruner, const QuantizerSettings& options)
-      : model_(model), options_(options), pruner_(pruner) {
+  Quantizer(const Model& model, const Pruner& pruner, const QuantizerSettings& options,
+            const Context& context)
+      : model_(model), options_(options), pruner_(pruner), context_(context) {
     if (options.keep && *options.keep < pruner_.fewest()) {
       throw UsageError("this model needs all {} of its words; leave out $keep", pruner_.fewest());
     }
@@ -56,7 +57,7 @@ class Quantizer {
                 *options_.max_size, smallest);
   }
 
-  Model carry_out(const Reduction& plan, const Context& context) const {
+  Model carry_out(const Reduction& plan) const {
     Pruned pruned = pruner_.keep(plan.kept);
     Model& model = pruned.model;
     const bool lost_rows = plan.kept < pruner_.all();
@@ -66,13 +67,13 @@ class Quantizer {
       if (!is_as_it_was) model.tensors[kInputTable] = Tensor::of(pruner_.table_of(pruned));
       if (lost_rows && options_.retrain) model = options_.retrain(model);
       const WeightTable input(is_as_it_was ? model_ : model, kInputTable);
-      encode_table(input, plan.coding, context).store(model, kInputTable);
+      encode_table(input, plan.coding, context_).store(model, kInputTable);
     }
     finish(model, plan, [&](const WeightTable& output, Coding coding) {
-      return encode_table(output, coding, context);
+      return encode_table(output, coding, context_);
     });
-    context.note(fmt::format("kept {} of {} {}, as {}", plan.kept, pruner_.all(),
-                             pruned.rows ? "rows" : "weights", model.metadata[kQuantizationKey]));
+    context_.note(fmt::format("kept {} of {} {}, as {}", plan.kept, pruner_.all(),
+                              pruned.rows ? "rows" : "weights", model.metadata[kQuantizationKey]));
     return std::move(model);
   }
 
@@ -95,6 +96,7 @@ class Quantizer {
   }
 
   uint64_t size_of(const Reduction& plan) const {
+    context_.check_stop();
     auto [model, rows] = pruner_.keep(plan.kept);
     if (rows) outline_of_table(rows->size(), pruner_.cols(), plan.coding).store(model, kInputTable);
     finish(model, plan, [](const WeightTable& output, Coding coding) {
@@ -120,6 +122,7 @@ class Quantizer {
   const Model& model_;
   const QuantizerSettings& options_;
   const Pruner& pruner_;
+  const Context& context_;
   size_t most_ = 0;
 };
 
@@ -127,8 +130,8 @@ class Quantizer {
 
 Model quantize(const Model& model, const Pruner& pruner, const QuantizerSettings& options,
                const Context& context) {
-  const Quantizer quantizer(model, pruner, options);
-  return quantizer.carry_out(quantizer.choose(), context);
+  const Quantizer quantizer(model, pruner, options, context);
+  return quantizer.carry_out(quantizer.choose());
 }
 
 }  // namespace wordkiln

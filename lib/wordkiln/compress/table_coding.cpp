@@ -4,7 +4,6 @@
 #include <atomic>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "wordkiln/base/denormals.h"
@@ -114,10 +113,12 @@ std::vector<float> scale_levels(std::span<const float> sizes) {
 }
 
 template <class Measure>
-std::vector<float> measure_rows(const WeightTable& table, const Measure& measure) {
+std::vector<float> measure_rows(const WeightTable& table, const Context& context,
+                                const Measure& measure) {
   std::vector<float> sizes(table.rows());
   std::vector<float> row(table.cols());
   for (size_t id = 0; id < table.rows(); ++id) {
+    context.check_stop();
     table.copy_row(id, row.data());
     const float squares = vector_ops<float>().dot(row, row.data());
     if (!std::isfinite(squares)) throw Error("the model has weights that are not finite, or huge");
@@ -126,8 +127,8 @@ std::vector<float> measure_rows(const WeightTable& table, const Measure& measure
   return sizes;
 }
 
-std::vector<float> even_steps(const WeightTable& table) {
-  return measure_rows(table, [](std::span<const float> row, float /*squares*/) {
+std::vector<float> even_steps(const WeightTable& table, const Context& context) {
+  return measure_rows(table, context, [](std::span<const float> row, float /*squares*/) {
     float largest = 0;
     for (const float value : row) largest = std::max(largest, std::abs(value));
     return largest / kLargestCode;
@@ -136,10 +137,10 @@ std::vector<float> even_steps(const WeightTable& table) {
 
 class TableEncoder {
  public:
-  TableEncoder(const WeightTable& table, Coding coding)
+  TableEncoder(const WeightTable& table, Coding coding, const Context& context)
       : table_(table),
         width_(std::min(coding.piece_width, table.cols())),
-        sizes_(width_ == 0 ? even_steps(table) : row_norms(table)) {
+        sizes_(width_ == 0 ? even_steps(table, context) : row_norms(table, context)) {
     if (!coding.scales) return;
     levels_ = scale_levels(sizes_);
     for (const float size : sizes_) {
@@ -258,7 +259,7 @@ class TableEncoder {
 }  // namespace
 
 CodedTable encode_table(const WeightTable& table, Coding coding, const Context& context) {
-  return TableEncoder(table, coding).encode(context);
+  return TableEncoder(table, coding, context).encode(context);
 }
 
 CodedTable outline_of_table(size_t rows, size_t cols, Coding coding) {
@@ -272,8 +273,8 @@ CodedTable outline_of_table(size_t rows, size_t cols, Coding coding) {
   return table;
 }
 
-std::vector<float> row_norms(const WeightTable& table) {
-  return measure_rows(table,
+std::vector<float> row_norms(const WeightTable& table, const Context& context) {
+  return measure_rows(table, context,
                       [](std::span<const float>, float squares) { return std::sqrt(squares); });
 }
 

@@ -22,6 +22,6 @@ CodedTable encode_table(const WeightTable& table, Coding coding, const Context& 
 CodedTable outline_of_table(size_t rows, size_t cols, Coding coding);
 
 // The length of each row.
-std::vector<float> row_norms(const WeightTable& table);
+std::vector<float> row_norms(const WeightTable& table, const Context& context);
 
 }  // namespace wordkiln

@@ -15,9 +15,10 @@ namespace {
 // The most frequent words, and up to as many of the buckets that say most about the vocabulary.
 class EmbeddingPruner final : public RowPruner {
  public:
-  explicit EmbeddingPruner(const Model& model) : RowPruner(model), merits_(buckets_.size()) {
+  EmbeddingPruner(const Model& model, const Context& context)
+      : RowPruner(model), context_(context), merits_(buckets_.size()) {
     if (buckets_.empty()) return;
-    const std::vector<float> norms = row_norms(table_);
+    const std::vector<float> norms = row_norms(table_, context);
     for (size_t id = 0; id < words(); ++id) {
       for (const uint32_t row : ngram_rows(id).rows)
         merits_[row - words()] += norms[row] * norms[row];
@@ -42,6 +43,7 @@ class EmbeddingPruner final : public RowPruner {
 
  private:
   RowBag ngram_rows(size_t word) const {
+    context_.check_stop();
     RowBag bag;
     index_.add_word(Vocabulary::kAbsent, model_.words[word], bag);
     return bag;
@@ -55,6 +57,7 @@ class EmbeddingPruner final : public RowPruner {
     return rows;
   }
 
+  const Context& context_;
   std::vector<float> merits_;
 };
 
@@ -92,8 +95,8 @@ class EmbeddingKind final : public Kind {
     return prepare_embedding(input, initial, options, context);
   }
 
-  std::unique_ptr<Pruner> pruner(const Model& model) const override {
-    return std::make_unique<EmbeddingPruner>(model);
+  std::unique_ptr<Pruner> pruner(const Model& model, const Context& context) const override {
+    return std::make_unique<EmbeddingPruner>(model, context);
   }
 };
 

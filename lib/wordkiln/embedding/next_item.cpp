@@ -82,7 +82,7 @@ class Sequences : public TestSet {
       if (starts.empty() || starts.back() != step.first) starts.push_back(step.first);
     }
     Hits hits;
-    const NeighborSearch search(vectors, vectors.size(), context.thread_count());
+    const NeighborSearch search(vectors, vectors.size(), context);
     search.nearest_to_each(
         starts, k_,
         [&](uint32_t start, const Neighbors& nearest) {

@@ -76,7 +76,7 @@ class Analogies : public TestSet {
 
   Evaluation score(const Model& model, const Context& context) override {
     const WordVectors vectors(model);
-    const NeighborSearch search(vectors, restrict_vocab_, context.thread_count());
+    const NeighborSearch search(vectors, restrict_vocab_, context);
     const std::vector<uint32_t> ids = match_words(words_, vectors.words(), restrict_vocab_);
     std::vector<Tally> tallies(sections_.size());
     std::vector<Question> known;

@@ -17,7 +17,8 @@ namespace {
 // As in fastText: the end of a line, then the longest rows.
 class FastTextPruner final : public RowPruner {
  public:
-  explicit FastTextPruner(const Model& model) : RowPruner(model), merits_(row_norms(table_)) {
+  FastTextPruner(const Model& model, const Context& context)
+      : RowPruner(model), merits_(row_norms(table_, context)) {
     merits_.resize(all());
     const uint32_t end_of_line = model.words.find(kEndOfLine);
     if (end_of_line != Vocabulary::kAbsent)
@@ -80,8 +81,8 @@ class FastTextKind final : public Kind {
     };
   }
 
-  std::unique_ptr<Pruner> pruner(const Model& model) const override {
-    return std::make_unique<FastTextPruner>(model);
+  std::unique_ptr<Pruner> pruner(const Model& model, const Context& context) const override {
+    return std::make_unique<FastTextPruner>(model, context);
   }
 };
 
@@ -99,6 +100,9 @@ std::unique_ptr<Kind> make_fasttext_kind(Kind::Traits classifier) {
   classifier.defaults.buckets = 500'000;  // its files have a row for every one
   classifier.losses |= set_of(LossKind::negative_sampling);
   classifier.task = classification_task(open_predictor);
+  classifier.retrain = retrain_fasttext_classifier;
+  std::erase_if(classifier.tunables,
+                [](const Tunable& tunable) { return tunable.key == "tokenizer"; });
   return std::make_unique<FastTextKind>(std::move(classifier));
 }
 

@@ -79,7 +79,7 @@ LossFactory choose_loss(const Options& options, std::span<const uint64_t> counts
 }
 
 void start_from(const Model& initial, const Model& model, MatrixView<float> input,
-                MatrixView<float> output) {
+                MatrixView<float> output, const Context& context) {
   const WeightTable old_input(initial, kInputTable);
   if (old_input.cols() != input.cols) {
     throw Error("init: its vectors have {} values, and this model's have {}; make them equal",
@@ -89,6 +89,7 @@ void start_from(const Model& initial, const Model& model, MatrixView<float> inpu
   const bool shares_buckets = hashes_alike(initial, model);
   RowBag bag;
   for (uint32_t id = 0; id < initial.words.size(); ++id) {
+    context.check_stop();
     bag = {{id}};
     // Without its n-grams' rows, a word needs its whole vector.
     if (!shares_buckets) old_index.add_word(Vocabulary::kAbsent, initial.words[id], bag);
@@ -97,6 +98,7 @@ void start_from(const Model& initial, const Model& model, MatrixView<float> inpu
   if (shares_buckets && model.tensors.contains(kSubwordBuckets)) {
     size_t row = model.words.size();
     for (const uint32_t bucket : model.tensor(kSubwordBuckets).list<uint32_t>()) {
+      context.check_stop();
       const uint32_t old_row = old_index.row_of(bucket);
       if (old_row != SubwordIndex::kNoRow) old_input.copy_row(old_row, input[row]);
       ++row;
@@ -128,7 +130,7 @@ void add_tables(const FastTextData& data, const Model& model, Plan& plan, const 
   const float squared_length = kOutputStart * std::sqrt(data.mean_terms);
   randomise(output.view(), std::sqrt(3 * squared_length / static_cast<float>(options.dim)),
             options.seed);
-  if (data.initial) start_from(*data.initial, model, input.view(), output.view());
+  if (data.initial) start_from(*data.initial, model, input.view(), output.view(), context);
   plan.tables.push_back({kInputTable, std::move(input)});
   plan.tables.push_back({kOutputTable, std::move(output)});
 }

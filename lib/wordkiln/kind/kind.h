@@ -44,6 +44,8 @@ class Kind {
     EvalTask task;
     bool stops_early = false;       // whether validation has a say in training
     std::vector<Tunable> tunables;  // beyond those of every kind
+    // Trains a pruned model further; null if this kind cannot.
+    Model (*retrain)(const Model&, const RecordSource&, const Options&, const Context&) = nullptr;
   };
 
   explicit Kind(Traits traits) : traits_(std::move(traits)) {}
@@ -65,12 +67,12 @@ class Kind {
   // Differs where options outside the vocabulary's group need the input prepared again.
   virtual std::string encoding_key(const Options& /*options*/) const { return {}; }
 
-  // The model must outlive what these return.
+  // The arguments must outlive what these return.
   // Throws UsageError unless overridden.
   virtual std::unique_ptr<Predictor> predictor(const Model& model) const;
   // The mean of a text's word vectors, unless overridden.
   virtual Embedder embedder(const Model& model) const;
-  virtual std::unique_ptr<Pruner> pruner(const Model& model) const = 0;
+  virtual std::unique_ptr<Pruner> pruner(const Model& model, const Context& context) const = 0;
 
  private:
   Traits traits_;

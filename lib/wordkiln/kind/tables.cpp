@@ -38,9 +38,11 @@ void require_memory_for(size_t rows, size_t cols, const Plan& plan, const Contex
       needed / kGigabyte, usable / kGigabyte, cure);
 }
 
-void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream) {
+void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream,
+               const Context& context) {
   Random random(Random::mix(seed) + 1, stream);
   for (size_t id = 0; id < weights.rows; ++id) {
+    context.check_stop();
     for (float& weight : weights.row(id)) weight = random.symmetric(radius);
   }
 }

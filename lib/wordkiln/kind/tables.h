@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string_view>
 
 #include "wordkiln/base/matrix.h"
@@ -21,7 +19,8 @@ void require_memory_for(size_t rows, size_t cols, const Plan& plan, const Contex
                         std::string_view cure);
 
 // Fills `weights` uniformly within `radius` of 0. The values depend on `seed` and `stream` alone.
-void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream = 0);
+void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream = 0,
+               const Context& context = {});
 
 // Copies the old row of each name that `names` has too. Throws Error if the widths differ.
 void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,

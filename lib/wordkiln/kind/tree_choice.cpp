@@ -1,6 +1,5 @@
 #include "wordkiln/kind/tree_choice.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "wordkiln/kind/tables.h"

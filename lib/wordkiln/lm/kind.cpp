@@ -51,7 +51,7 @@ class LanguageModelKind final : public Kind {
     return make_next_word_predictor(model);
   }
 
-  std::unique_ptr<Pruner> pruner(const Model& model) const override {
+  std::unique_ptr<Pruner> pruner(const Model& model, const Context& /*context*/) const override {
     return std::make_unique<NoPruner>(model);
   }
 

@@ -63,12 +63,12 @@ std::vector<float> unigram_logits(std::span<const uint64_t> counts) {
 }
 
 std::vector<Table> starting_tables(size_t words, const std::vector<float>& biases,
-                                   const Options& options) {
+                                   const Options& options, const Context& context) {
   const ContextShape shape = context_shape(options);
   std::vector<Table> tables;
   const auto add = [&](const char* name, size_t rows, size_t cols, double mean_square) {
     Matrix<float>& weights = tables.emplace_back(Table{name, {rows, cols}}).weights;
-    randomise(weights.view(), std::sqrt(3 * mean_square), options.seed, tables.size());
+    randomise(weights.view(), std::sqrt(3 * mean_square), options.seed, tables.size(), context);
   };
   const double layer_square = kLayerLength * kLayerLength / shape.hidden;
   add(kInputTable, words, shape.dim, kInputRowLength * kInputRowLength / shape.dim);
@@ -155,9 +155,9 @@ Model train(const TextData& data, const Options& given, const Validator& validat
     const Tree tree = tree_for(data, options, pilot, context);
     model.tensors[kTreeTensor] = Tensor::of(tree.links());
     settings.paths = tree.paths();
-    plan.tables = starting_tables(words.size(), tree.prior_logits(counts), options);
+    plan.tables = starting_tables(words.size(), tree.prior_logits(counts), options, context);
   } else {
-    plan.tables = starting_tables(words.size(), unigram_logits(counts), options);
+    plan.tables = starting_tables(words.size(), unigram_logits(counts), options, context);
   }
   if (data.initial) start_from(data, options, plan.tables);
 

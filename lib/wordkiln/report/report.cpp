@@ -1,6 +1,5 @@
 #include "wordkiln/report/report.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "wordkiln/base/json.h"

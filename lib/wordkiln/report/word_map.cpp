@@ -81,7 +81,7 @@ void relax(std::span<MapPoint> points, Random& random, const Context& context) {
 }  // namespace
 
 std::vector<MapPoint> map_words(const WordVectors& vectors, const Context& context) {
-  const NeighborSearch search(vectors, kMostWords, context.thread_count());
+  const NeighborSearch search(vectors, kMostWords, context);
   std::vector<MapPoint> points(search.ids().size());
   search.nearest_to_each(
       search.ids(), kNeighbors,

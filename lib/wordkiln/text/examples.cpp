@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/memory.h"

@@ -48,8 +48,7 @@ SearchSpace::SearchSpace(const Options& start, bool has_initial_model,
   std::erase_if(tunables_, [&](const Tunable& tunable) {
     return !kind.takes(find_option(tunable.key)) || held.contains(tunable.key) ||
            (tunable.fixed_by_init && has_initial_model) ||
-           (tunable.key == "window" && start.window == kWholeRecord) ||
-           (tunable.key == "tokenizer" && start.compatible != Compatibility::none);
+           (tunable.key == "window" && start.window == kWholeRecord);
   });
 }
 

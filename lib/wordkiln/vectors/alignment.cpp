@@ -9,7 +9,7 @@
 
 namespace wordkiln {
 
-Alignment align(const WordVectors& vectors, const WordVectors& target) {
+Alignment align(const WordVectors& vectors, const WordVectors& target, const Context& context) {
   // Rarer words have noisy vectors, and this many fix a rotation of any usual dimension.
   constexpr size_t kMostAnchors = 20'000;
   const size_t dim = vectors.dim();
@@ -27,8 +27,9 @@ Alignment align(const WordVectors& vectors, const WordVectors& target) {
   if (ids.empty()) throw Error("cannot align two models that share no word");
 
   Matrix<float> covariance(dim, dim);
-  multiply(vectors.unit_vectors(ids).view(), target.unit_vectors(target_ids).view(),
-           covariance.view(), {.transpose_a = true, .scale = 1.0F / ids.size()});
+  multiply(vectors.unit_vectors(ids, context).view(),
+           target.unit_vectors(target_ids, context).view(), covariance.view(),
+           {.transpose_a = true, .scale = 1.0F / ids.size()});
   const SingularVectors factors = singular_vectors(covariance.view());
   Alignment alignment{{dim, dim}, ids.size()};
   multiply(factors.u.view(), factors.v.view(), alignment.rotation.view(), {.transpose_b = true});

@@ -13,6 +13,6 @@ struct Alignment {
 
 // Orthogonal Procrustes: the rotation that brings `vectors` closest to `target` on the most
 // frequent words that both have. Throws Error if they differ in dimension or share no word.
-Alignment align(const WordVectors& vectors, const WordVectors& target);
+Alignment align(const WordVectors& vectors, const WordVectors& target, const Context& context);
 
 }  // namespace wordkiln

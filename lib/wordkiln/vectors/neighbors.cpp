@@ -111,15 +111,15 @@ void Queries::add(std::span<const float> direction, std::span<const uint32_t> ex
   excluded_.end_group();
 }
 
-NeighborSearch::NeighborSearch(const WordVectors& vectors, size_t count, size_t threads)
-    : NeighborSearch(vectors, first_ids(std::min(count, vectors.size())), threads) {}
+NeighborSearch::NeighborSearch(const WordVectors& vectors, size_t count, const Context& context)
+    : NeighborSearch(vectors, first_ids(std::min(count, vectors.size())), context) {}
 
 NeighborSearch::NeighborSearch(const WordVectors& vectors, std::vector<uint32_t> among,
-                               size_t threads)
-    : vectors_(&vectors), ids_(std::move(among)), threads_(thread_count(threads)) {
+                               const Context& context)
+    : vectors_(&vectors), ids_(std::move(among)), threads_(context.thread_count()) {
   std::sort(ids_.begin(), ids_.end());
   ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
-  units_ = vectors.unit_vectors(ids_, threads_);
+  units_ = vectors.unit_vectors(ids_, context);
 }
 
 size_t NeighborSearch::batch_size(size_t k) const {

@@ -30,13 +30,13 @@ class Queries {
   IdGroups excluded_;
 };
 
-// Exact search by cosine, as large matrix products. A context can stop a search.
+// Exact search by cosine, as large matrix products. It keeps the threads of its first context.
 class NeighborSearch {
  public:
   // The candidates are the `count` most frequent words, or all if there are fewer.
-  NeighborSearch(const WordVectors& vectors, size_t count, size_t threads);
+  NeighborSearch(const WordVectors& vectors, size_t count, const Context& context);
   // The candidates are the words `among`.
-  NeighborSearch(const WordVectors& vectors, std::vector<uint32_t> among, size_t threads);
+  NeighborSearch(const WordVectors& vectors, std::vector<uint32_t> among, const Context& context);
 
   // The candidates in ascending order, and their vectors at unit length.
   std::span<const uint32_t> ids() const { return ids_; }

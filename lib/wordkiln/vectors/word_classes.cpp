@@ -16,6 +16,7 @@ std::vector<uint32_t> word_classes(const WordVectors& vectors, size_t count,
   Matrix<float> words(vectors.size(), vectors.dim());
   std::vector<uint32_t> classes(words.rows());
   for (size_t id = 0; id < words.rows(); ++id) {
+    context.check_stop();
     vectors.copy_vector(id, words.view().row(id));
     classes[id] = id % count;
   }

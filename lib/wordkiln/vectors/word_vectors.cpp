@@ -107,10 +107,12 @@ Tensor WordVectors::dense() const {
   return Tensor::of(std::move(rows));
 }
 
-Matrix<float> WordVectors::unit_vectors(std::span<const uint32_t> ids, size_t threads) const {
+Matrix<float> WordVectors::unit_vectors(std::span<const uint32_t> ids,
+                                        const Context& context) const {
   constexpr size_t kBatch = 4096;
   Matrix<float> units(ids.size(), dim());
-  parallel_for(divide_up(ids.size(), kBatch), threads, [&](size_t batch, size_t) {
+  parallel_for(divide_up(ids.size(), kBatch), context.thread_count(), [&](size_t batch, size_t) {
+    context.check_stop();
     for (size_t i = batch * kBatch; i < std::min(ids.size(), (batch + 1) * kBatch); ++i) {
       copy_vector(ids[i], units.view().row(i));
       normalize(units.view().row(i));

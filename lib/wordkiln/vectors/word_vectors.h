@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/base/matrix.h"
 #include "wordkiln/io/record.h"
 #include "wordkiln/model/model.h"
@@ -45,7 +46,7 @@ class WordVectors {
   Tensor dense() const;
 
   // The vectors of `ids`, scaled to unit length.
-  Matrix<float> unit_vectors(std::span<const uint32_t> ids, size_t threads = 1) const;
+  Matrix<float> unit_vectors(std::span<const uint32_t> ids, const Context& context) const;
 
  private:
   bool spell(uint32_t id, std::string_view word, std::span<float> out) const;
