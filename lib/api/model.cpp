@@ -9,6 +9,7 @@
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/summary.h"
 #include "wordkiln/formats/wk_file.h"
+#include "wordkiln/registry/load_model.h"
 #include "wordkiln/registry/resolve.h"
 
 namespace wordkiln {
@@ -81,6 +82,14 @@ void save_as(const TrainedModel& model, const std::string& path, ModelFormat for
   if (format == ModelFormat::wk) return model.save(path);
   file_size(model, format);  // so that a refusal names the model
   write_fasttext(content_of(model), path);
+}
+
+void serialize(const TrainedModel& model, const std::function<void(std::string_view)>& write) {
+  write_wk(content_of(model), write);
+}
+
+TrainedModel deserialize(std::string_view bytes) {
+  return to_trained(load_model(MappedFile("the model's bytes", bytes)));
 }
 
 TrainedModel quantize(const TrainedModel& model, const QuantizeOptions& options,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wordkiln/base/supervise.h"
+#include "wordkiln/data/generated_source.h"
 #include "wordkiln/data/record_pipeline.h"
 #include "wordkiln/io/paths.h"
 
@@ -14,6 +15,16 @@ void process_records(const Source& source, Reading reading, const MakeWorker& ma
     process_records(*source->open(reading, inner), inner.thread_count(), make_worker,
                     std::max<size_t>(batch_records, 1));
   });
+}
+
+Source from_generators(StartPass start, bool can_reread, uint64_t size) {
+  using enum GeneratedSource::Passes;
+  return std::make_shared<GeneratedSource>("the input", can_reread ? many : one, std::move(start),
+                                           size);
+}
+
+void call_on_caller(const Context& context, const std::function<void()>& action) {
+  call_supervisor(context, action);
 }
 
 std::vector<Source> source_for_each_file(const std::vector<std::string>& paths,

@@ -170,9 +170,9 @@ void NearestWords::for_each_word(size_t k,
 }
 
 Embedder make_embedder(const TrainedModel& model) {
-  const TrainedModel::State& state = model.state();
-  return [model, embedder = state.blaming([&] { return state.kind().embedder(state.model); })](
-             const Record& record) { return embedder(record); };
+  return [model, embedder = model.state().embedder()](const Record& record) {
+    return embedder(record);
+  };
 }
 
 Embeddings embed(const TrainedModel& model, const Source& source, const Context& context) {

@@ -32,6 +32,12 @@ void TrainedModel::State::give_back(std::unique_ptr<Predictor> predictor) {
   spare_predictors_.push_back(std::move(predictor));
 }
 
+const Embedder& TrainedModel::State::embedder() {
+  const std::lock_guard lock(mutex_);
+  if (!embedder_) embedder_ = blaming([&] { return kind().embedder(model); });
+  return embedder_;
+}
+
 const WordVectors& TrainedModel::State::word_vectors() {
   const std::lock_guard lock(mutex_);
   return vectors_ ? *vectors_ : vectors_.emplace(model);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -62,6 +63,11 @@ enum class ModelFormat { wk, fasttext };
 WORDKILN_EXPORT uint64_t file_size(const TrainedModel& model, ModelFormat format);
 WORDKILN_EXPORT void save_as(const TrainedModel& model, const std::string& path,
                              ModelFormat format);
+
+// The bytes of its .wk file, piece by piece, and a model from a copy of such bytes.
+WORDKILN_EXPORT void serialize(const TrainedModel& model,
+                               const std::function<void(std::string_view)>& write);
+WORDKILN_EXPORT TrainedModel deserialize(std::string_view bytes);
 
 struct QuantizeOptions {
   // A byte for each weight, or for each piece of a row. `automatic` is int8 unless `piece_width` or

@@ -11,6 +11,8 @@
 #include <thread>
 #include <utility>
 
+#include "wordkiln/base/error.h"
+
 namespace wordkiln {
 namespace {
 
@@ -36,6 +38,17 @@ class Relay final : public Progress {
     call([&] { caller_->protect_work(); });
   }
   bool stop_requested() const override { return stop_ || cancel_.stop_requested(); }
+
+  // Once the caller's Progress has failed, nothing more is called.
+  void call_or_stop(const std::function<void()>& action) {
+    if (caller_ == nullptr) return action();
+    bool done = false;
+    call([&] {
+      action();
+      done = true;
+    });
+    if (!done) throw Interrupted("stopped");
+  }
 
   // On the caller's thread, until `finish`. Throws the first exception of its Progress.
   void serve() {
@@ -122,6 +135,12 @@ void supervise(const Context& caller, const std::function<void(const Context&)>&
   });
   relay.serve();
   task.get_future().get();
+}
+
+void call_supervisor(const Context& context, const std::function<void()>& action) {
+  auto* relay = dynamic_cast<Relay*>(context.progress);
+  if (relay == nullptr) return action();
+  relay->call_or_stop(action);
 }
 
 }  // namespace wordkiln

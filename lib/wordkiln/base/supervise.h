@@ -19,4 +19,7 @@ auto supervised(const Context& caller, const Work& work) {
   return std::move(result).value();
 }
 
+// Has the supervising thread call `action`, and waits. Without one, it is called here.
+void call_supervisor(const Context& context, const std::function<void()>& action);
+
 }  // namespace wordkiln

@@ -9,8 +9,9 @@ namespace wordkiln {
 namespace {
 
 constexpr uint64_t kNgramMultiplier = 116049371;
-constexpr size_t kMostRecentTokens = size_t{1} << 17;
-constexpr size_t kMostRecentRows = size_t{1} << 22;
+// Each thread of each process has its own recent tokens, so they are kept to about 7 MB.
+constexpr size_t kMostRecentTokens = size_t{1} << 16;
+constexpr size_t kMostRecentRows = size_t{1} << 20;
 // Longer tokens seldom come again.
 constexpr size_t kLongestRecentToken = 64;
 constexpr FeatureKey kEndOfLineKey = word_key(kEndOfLine);

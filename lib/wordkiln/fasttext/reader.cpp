@@ -132,21 +132,31 @@ class Reader {
       throw Error("it has {} entries, but {} words and {} labels", entries, words, labels);
     }
     require(entries, kSmallestEntry);
-    read_entries(words, false, model_.words);
-    Vocabulary names;
-    read_entries(labels, true, names);
+    model_.words = read_entries(words, false);
+    const Vocabulary names = read_entries(labels, true);
     if (is_classifier()) adopt_labels(names);
     if (kept_buckets >= 0) read_kept_buckets(kept_buckets);
     return kept_buckets;
   }
 
-  void read_entries(uint64_t entries, bool are_labels, Vocabulary& names) {
+  // The names stay in the file.
+  Vocabulary read_entries(uint64_t entries, bool are_labels) {
+    struct Held {
+      MappedFile file;
+      std::vector<uint64_t> starts;
+      std::vector<uint64_t> counts;
+    };
+    const auto held = std::make_shared<Held>(
+        Held{file_, std::vector<uint64_t>(entries + 1), std::vector<uint64_t>(entries)});
+    const std::string_view bytes = rest_;
     for (uint64_t id = 0; id < entries; ++id) {
       const size_t length = std::min(rest_.find('\0'), rest_.size());
       const std::string_view name(take(length + 1, 1), length);
-      if (names.add(name, count<int64_t>()) != id) throw Error("it lists {} twice", quote(name));
+      held->counts[id] = count<int64_t>();
       if (flag() != are_labels) throw Error("its words and labels are mixed at {}", quote(name));
+      held->starts[id + 1] = bytes.size() - rest_.size();
     }
+    return Vocabulary({bytes, held->starts, held->counts, /*gap=*/kSmallestEntry, held});
   }
 
   // The file does not say what -label was, so labels with another prefix keep it.

@@ -95,9 +95,8 @@ std::span<const T> take_list(Tensors& tensors, const std::string& name) {
   return node.mapped().list<T>();
 }
 
-Vocabulary take_vocabulary(Tensors& tensors, const std::string& name) {
-  Vocabulary vocabulary;
-  if (!tensors.contains(name + ".bytes")) return vocabulary;
+Vocabulary take_vocabulary(Tensors& tensors, const std::string& name, const MappedFile& file) {
+  if (!tensors.contains(name + ".bytes")) return {};
   const auto bytes = take_list<uint8_t>(tensors, name + ".bytes");
   const auto offsets = take_list<uint64_t>(tensors, name + ".offsets");
   const auto counts = take_list<uint64_t>(tensors, name + ".counts");
@@ -106,11 +105,7 @@ Vocabulary take_vocabulary(Tensors& tensors, const std::string& name) {
     throw Error("the offsets of its {} do not match their bytes", name);
   }
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  for (size_t id = 0; id < counts.size(); ++id) {
-    const std::string_view word = text.substr(offsets[id], offsets[id + 1] - offsets[id]);
-    if (vocabulary.add(word, counts[id]) != id) throw Error("it lists {} twice", quote(word));
-  }
-  return vocabulary;
+  return Vocabulary({.bytes = text, .starts = offsets, .counts = counts, .owner = file.owner()});
 }
 
 Tensors tensors_of(const Model& model) {
@@ -139,8 +134,8 @@ Model read_contents(const MappedFile& file, Metadata& metadata) {
   if (!checksum_holds(file.bytes(), metadata["checksum"])) {
     throw Error("its checksum does not match");
   }
-  model.words = take_vocabulary(model.tensors, "words");
-  model.labels = take_vocabulary(model.tensors, "labels");
+  model.words = take_vocabulary(model.tensors, "words", file);
+  model.labels = take_vocabulary(model.tensors, "labels", file);
   model.history = history_from_json(metadata["history"]);
   model.progress = parse_number<double>(metadata["progress"]).value_or(-1);
   if (model.progress < 0 || model.progress > 1) throw Error("its progress is not from 0 to 1");
@@ -198,6 +193,12 @@ void write_wk(const Model& model, const std::string& path) {
     throw Error("{}: not written, because the {} table has weights that are not finite; lower $lr",
                 printable(path), quote(name));
   }
+  OutputFile file(path, compression_named_by(path));
+  write_wk(model, [&](std::string_view piece) { file.write(piece); });
+  file.commit();
+}
+
+void write_wk(const Model& model, const std::function<void(std::string_view)>& write) {
   const Tensors tensors = tensors_of(model);
   std::string header = safetensors_header(metadata_of(model), tensors);
   Checksum checksum;
@@ -205,10 +206,8 @@ void write_wk(const Model& model, const std::string& path) {
   safetensors_data(tensors, [&](std::string_view piece) { checksum.add(piece); });
   header.replace(header.find(kZeroChecksum), kZeroChecksum.size(), checksum.digits());
 
-  OutputFile file(path, compression_named_by(path));
-  file.write(header);
-  safetensors_data(tensors, [&](std::string_view piece) { file.write(piece); });
-  file.commit();
+  write(header);
+  safetensors_data(tensors, write);
 }
 
 }  // namespace wordkiln

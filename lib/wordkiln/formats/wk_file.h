@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "wordkiln/io/mapped_file.h"
@@ -14,6 +15,7 @@ inline constexpr unsigned kWkVersion = 1;
 Model read_wk(const MappedFile& file);
 
 void write_wk(const Model& model, const std::string& path);
+void write_wk(const Model& model, const std::function<void(std::string_view)>& write);
 // The bytes that `write_wk` would write. It reads only the shapes of the tensors.
 uint64_t wk_file_size(const Model& model);
 

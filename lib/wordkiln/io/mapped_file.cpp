@@ -46,4 +46,11 @@ MappedFile::MappedFile(const std::string& path) : name_(input_name(path)) {
   owner_ = held;
 }
 
+MappedFile::MappedFile(std::string name, std::string_view bytes) : name_(std::move(name)) {
+  const auto held = std::make_shared<SpillArray<char>>(std::string(), SIZE_MAX);
+  held->append(bytes);
+  bytes_ = {held->items().data(), held->size()};
+  owner_ = held;
+}
+
 }  // namespace wordkiln

@@ -11,6 +11,8 @@ namespace wordkiln {
 class MappedFile {
  public:
   explicit MappedFile(const std::string& path);
+  // Holds a copy of `bytes`.
+  MappedFile(std::string name, std::string_view bytes);
 
   std::string_view bytes() const { return bytes_; }
   // Keeps `bytes` alive.

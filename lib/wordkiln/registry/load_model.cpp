@@ -10,8 +10,9 @@
 
 namespace wordkiln {
 
-Model load_model(const std::string& path) {
-  const MappedFile file(path);
+Model load_model(const std::string& path) { return load_model(MappedFile(path)); }
+
+Model load_model(const MappedFile& file) {
   if (file.bytes().empty()) throw Error("{}: the file is empty, so it is no model", file.name());
   if (is_fasttext_file(file.bytes())) return read_fasttext(file);
   if (is_safetensors(file.bytes())) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,12 +15,27 @@ class WORDKILN_EXPORT Vocabulary {
  public:
   static constexpr uint32_t kAbsent = UINT32_MAX;
 
-  size_t size() const { return counts_.size(); }
-  bool empty() const { return counts_.empty(); }
+  // Entries that stay where they are, such as in a mapped file that processes share.
+  struct Stored {
+    std::string_view bytes;
+    std::span<const uint64_t> starts;  // of each entry in `bytes`, and of one more
+    std::span<const uint64_t> counts;
+    size_t gap = 0;  // from the end of an entry to the next start
+    std::shared_ptr<const void> owner;
+  };
+
+  Vocabulary() = default;
+  // Throws Error if an entry is there twice.
+  explicit Vocabulary(Stored entries);
+
+  size_t size() const { return counts().size(); }
+  bool empty() const { return counts().empty(); }
   std::string_view operator[](size_t id) const {
-    return std::string_view(bytes_).substr(starts_[id], starts_[id + 1] - starts_[id]);
+    const uint64_t* start = (stored_.owner ? stored_.starts.data() : starts_.data()) + id;
+    const std::string_view bytes = stored_.owner ? stored_.bytes : bytes_;
+    return bytes.substr(start[0], start[1] - start[0] - stored_.gap);
   }
-  std::span<const uint64_t> counts() const { return counts_; }
+  std::span<const uint64_t> counts() const { return stored_.owner ? stored_.counts : counts_; }
 
   // The id of `word`, or kAbsent.
   uint32_t find(std::string_view word) const;
@@ -27,17 +43,19 @@ class WORDKILN_EXPORT Vocabulary {
   uint32_t add(std::string_view word, uint64_t count = 1);
 
  private:
-  struct Slot {
-    uint32_t hash = 0;
-    uint32_t id = kAbsent;
-  };
-  size_t slot_of(std::string_view word, uint32_t hash) const;
-  void grow();
+  uint32_t id_mask() const { return static_cast<uint32_t>(slots_.size() - 1); }
+  uint32_t slot_for(uint32_t id, uint64_t hash) const;
+  size_t place_of(std::string_view word, uint64_t hash) const;
+  void build_index();
+  void copy_stored();
 
+  Stored stored_;  // if it has an owner, the next three are not used
   std::string bytes_;
   std::vector<uint64_t> starts_{0};
   std::vector<uint64_t> counts_;
-  std::vector<Slot> slots_{16};  // open addressing; a power of two, at most half full
+  // Open addressing; a power of two, at most three quarters full. A slot's low bits are its id plus
+  // one, or 0 if it is free, and the bits that are left over come from the entry's hash.
+  std::vector<uint32_t> slots_ = std::vector<uint32_t>(16);
 };
 
 }  // namespace wordkiln
