@@ -4,6 +4,7 @@ project(wordkiln VERSION 0.1.1 LANGUAGES C CXX
         DESCRIPTION "Fast word embeddings, text classifiers and next-word models on CPUs")
 
 option(WORDKILN_TESTS "Build the tests" ON)
+option(WORDKILN_PYTHON "Build the Python package, for the Python_EXECUTABLE that has nanobind" OFF)
 option(WORDKILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/CompileFaster.cmake)
 add_subdirectory(lib)
 add_subdirectory(app)
+if(WORDKILN_PYTHON)
+  add_subdirectory(lib/python)
+endif()
 include(cmake/Packaging.cmake)
 if(WORDKILN_TESTS)
   enable_testing()

@@ -8,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import classifiers, embeddings, fasttext, kernels, next_words, queries, ranks, tuning
+from . import (classifiers, embeddings, fasttext, kernels, next_words, python_package, queries,
+               ranks, tuning)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -20,6 +21,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **classifiers.BENCHMARKS,
     **tuning.BENCHMARKS,
     **next_words.BENCHMARKS,
+    **python_package.BENCHMARKS,
 }
 
 

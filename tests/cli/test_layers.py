@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from support import ROOT
 
 LIBRARY = ROOT / "lib" / "wordkiln"
@@ -36,8 +38,9 @@ def test_a_folder_includes_only_those_below_it():
             assert other == own or rank.get(other, -1) > rank[own], f"{path} includes {name}"
 
 
-def test_the_program_includes_only_the_public_headers():
-    used = {name for path in sources(ROOT / "app") for name in includes(path)}
+@pytest.mark.parametrize("client", ["app", "lib/python"])
+def test_a_front_end_includes_only_the_public_headers(client):
+    used = {name for path in sources(ROOT / client) for name in includes(path)}
     assert "train.h" in used
     assert used <= {path.name for path in (API / "wordkiln").iterdir()}
 
