@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -90,6 +91,31 @@ def test_the_libraries_have_no_way_to_change_their_host(prefix, library):
     assert "getenv" in used
     assert not used & {"setenv", "putenv", "unsetenv", "setlocale", "signal", "sigaction", "exit",
                        "_exit", "stdout", "stderr", "printf", "puts", "_ZSt4cout", "_ZSt4cerr"}
+
+
+HOST = """
+import ctypes, itertools, locale, re, sys
+
+def state():
+    environ = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+    masks = re.findall(r"Sig(?:Blk|Ign|Cgt):\\s(\\w+)", open("/proc/self/status").read())
+    return (list(itertools.takewhile(bool, environ)), locale.setlocale(locale.LC_ALL),
+            [int(mask, 16) % 2**31 for mask in masks])  # glibc has the next two signals
+
+before = state()
+library = ctypes.CDLL(sys.argv[1])
+library.wordkiln_open.restype = ctypes.c_void_p
+assert library.wordkiln_open(b"absent.wk") is None
+model = ctypes.c_void_p(library.wordkiln_open(sys.argv[2].encode()))
+size = ctypes.c_size_t
+assert library.wordkiln_vector(model, b"oak", size(3), None, size(0)) > 0
+assert len(before[2]) == 3 and state() == before
+"""
+
+
+def test_a_host_that_uses_the_library_stays_as_it_was(prefix, embedding):
+    library, = prefix.glob("lib*/**/libwordkiln.so")
+    assert run(sys.executable, "-c", HOST, library, embedding, stderr=subprocess.STDOUT) == ""
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
