@@ -1,23 +1,19 @@
 #include "app/drop_in/fasttext_lines.h"
 
-#include <algorithm>
-
-#include "app/drop_in/dash_flags.h"
 #include "app/output.h"
+#include "wordkiln/fasttext.h"
 
 namespace wordkiln::app::fasttext {
 
 void LineWorker::process(std::span<const Record> batch) {
   for (const Record& record : batch) {
     const bool ends_line = record.text.ends_with('\n');
-    std::span<const std::string_view> tokens = tokenizer_.split(record.text);
-    while (splits_examples_) {
-      const size_t length = std::find(tokens.begin(), tokens.end(), kEndOfLine) - tokens.begin();
-      if (length == tokens.size() || (length + 1 == tokens.size() && !ends_line)) break;
-      take(tokens.first(length), true);
-      tokens = tokens.subspan(length + 1);
+    const std::span<const std::string_view> tokens = tokenizer_.split(record.text);
+    if (splits_examples_) {
+      for_each_example(tokens, ends_line, [&](auto example, bool ends) { take(example, ends); });
+    } else {
+      take(tokens, ends_line);
     }
-    take(tokens, ends_line);
   }
 }
 

@@ -6,7 +6,6 @@
 #include "app/errors.h"
 #include "app/output.h"
 #include "wordkiln/fasttext.h"
-#include "wordkiln/model.h"
 #include "wordkiln/vectors.h"
 
 namespace wordkiln::app::fasttext {
@@ -135,11 +134,12 @@ void print_sentence_vectors(const Call& call) {
 }
 
 void print_ngrams(const Call& call) {
-  const TrainedModel model(call.words[0]);
-  const Weights table(model, "input");
-  for (const auto& [text, row] : subwords_of(model, call.words[1])) {
+  const FastTextTables tables{TrainedModel(call.words[0])};
+  for (const auto& [text, row] : tables.subwords(call.words[1])) {
+    std::vector<float> vector(tables.dim());
+    if (row) tables.copy_input_row(*row, vector.data());
     std::string line;
-    append_named_vector(line, text, row ? table.row(*row) : std::vector<float>(table.cols()));
+    append_named_vector(line, text, vector);
     print(line);
   }
 }

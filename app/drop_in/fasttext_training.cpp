@@ -12,8 +12,6 @@
 namespace wordkiln::app::fasttext {
 namespace {
 
-constexpr double kNoiseExponent = 0.5;
-
 // clang-format off
 constexpr DashFlag kFlags[] = {
   {"-input", "FILE", "", "The text to train on."},
@@ -75,12 +73,7 @@ void set_ngrams(const DashFlags& flags, Options& options) {
 }
 
 Options options_of(const DashFlags& flags, std::string_view kind) {
-  Options options;
-  options.model = kind;
-  options.compatible = Compatibility::fasttext;
-  options.tokenizer = TokenizerKind::ascii;
-  options.noise_exponent = kNoiseExponent;
-  options.reading = raw_text();
+  Options options = fasttext_options(kind);
   flags.apply(options);
   options.input = {flags.required("-input")};
   options.threads = useful_threads(options.threads);

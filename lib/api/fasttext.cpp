@@ -3,33 +3,38 @@
 #include <algorithm>
 
 #include "model_state.h"
-#include "wordkiln/base/strings.h"
+#include "wordkiln/base/threads.h"
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/fasttext/predictor.h"
-#include "wordkiln/text/subwords.h"
 
 namespace wordkiln {
 namespace {
 
-// In the order of `append_ngram_buckets`.
-std::vector<std::string> ngrams_of(std::string_view word, LengthRange lengths) {
-  const std::string marked = fmt::format("<{}>", word);
-  std::vector<size_t> starts;
-  for (size_t at = 0; at <= marked.size(); ++at) {
-    if (!is_utf8_continuation(marked[at])) starts.push_back(at);
+constexpr double kNoiseExponent = 0.5;
+// Enough work to be worth a thread.
+constexpr size_t kBatchBytes = 32 << 10;
+
+std::vector<std::span<const std::string_view>> batches_of(std::span<const std::string_view> lines) {
+  std::vector<std::span<const std::string_view>> batches;
+  while (!lines.empty()) {
+    size_t count = 0;
+    for (size_t bytes = 0; count < lines.size() && bytes < kBatchBytes; ++count)
+      bytes += lines[count].size() + 1;
+    batches.push_back(lines.first(count));
+    lines = lines.subspan(count);
   }
-  std::vector<std::string> ngrams;
-  for (size_t first = 0; word != kEndOfLine && first < starts.size(); ++first) {
-    for (size_t end = first + lengths.min; end <= std::min(first + lengths.max, starts.size() - 1);
-         ++end) {
-      const bool lone_mark = end == first + 1 && (first == 0 || end + 1 == starts.size());
-      if (!lone_mark) ngrams.push_back(marked.substr(starts[first], starts[end] - starts[first]));
-    }
-  }
-  return ngrams;
+  return batches;
 }
 
 }  // namespace
+
+Options fasttext_options(std::string_view kind) {
+  return {.reading = {.input_format = InputFormat::text, .encoding = "bytes"},
+          .model = std::string(kind),
+          .noise_exponent = kNoiseExponent,
+          .compatible = Compatibility::fasttext,
+          .tokenizer = TokenizerKind::ascii};
+}
 
 bool is_fasttext_classifier(const TrainedModel& model) {
   return is_fasttext_classifier(model.options());
@@ -37,21 +42,6 @@ bool is_fasttext_classifier(const TrainedModel& model) {
 std::string_view label_prefix(const TrainedModel& model) { return label_prefix(content_of(model)); }
 FastTextHeader fasttext_header(const TrainedModel& model) {
   return fasttext_header(content_of(model));
-}
-
-std::vector<Subword> subwords_of(const TrainedModel& model, std::string_view word) {
-  const Model& content = content_of(model);
-  const SubwordIndex index(content, WeightTable(content, kInputTable).rows());
-  std::vector<Subword> subwords;
-  if (const uint32_t id = content.words.find(word); id != Vocabulary::kAbsent)
-    subwords.push_back({std::string(word), id});
-  if (index.buckets() == 0 || content.options.char_ngrams.max == 0) return subwords;
-  for (std::string& ngram : ngrams_of(word, content.options.char_ngrams)) {
-    const uint32_t row = index.row_of(fasttext_hash(ngram) % index.buckets());
-    subwords.push_back(
-        {std::move(ngram), row == SubwordIndex::kNoRow ? std::nullopt : std::optional(row)});
-  }
-  return subwords;
 }
 
 FastTextClassifier::FastTextClassifier(const TrainedModel& model) {
@@ -70,12 +60,53 @@ FastTextClassifier::~FastTextClassifier() = default;
 bool FastTextClassifier::encode(std::span<const std::string_view> tokens, bool ends_line) {
   return predictor_->encode(tokens, ends_line);
 }
+bool FastTextClassifier::encode_line(std::string_view line, bool ends_line) {
+  return encode(tokenizer_.split(line), ends_line);
+}
 std::span<const float> FastTextClassifier::hidden() const { return predictor_->hidden(); }
 void FastTextClassifier::rank(size_t k, float threshold, std::vector<Prediction>& best) {
   predictor_->rank(k, threshold, best);
 }
 uint32_t FastTextClassifier::find_label(std::string_view token) const {
   return predictor_->features().find_label(token);
+}
+
+RankedLines FastTextClassifier::rank_lines(std::span<const std::string_view> lines, size_t k,
+                                           float threshold, size_t threads) {
+  const auto batches = batches_of(lines);
+  threads = batches.size() > 1 ? std::min(thread_count(threads), batches.size()) : 1;
+  while (helpers_.size() + 1 < threads)
+    helpers_.push_back(std::make_unique<FastTextClassifier>(*this));
+  std::vector<RankedLines> parts(batches.size());
+  parallel_for(batches.size(), threads, [&](size_t batch, size_t thread) {
+    FastTextClassifier& classifier = thread == 0 ? *this : *helpers_[thread - 1];
+    RankedLines part;
+    std::vector<Prediction> best;
+    for (const std::string_view line : batches[batch]) {
+      classifier.encode_line(line);
+      classifier.rank(k, threshold, best);
+      part.predictions.insert(part.predictions.end(), best.begin(), best.end());
+      part.ends.push_back(part.predictions.size());
+    }
+    parts[batch] = std::move(part);
+  });
+  RankedLines all;
+  for (const RankedLines& part : parts) {
+    for (const size_t end : part.ends) all.ends.push_back(all.predictions.size() + end);
+    all.predictions.insert(all.predictions.end(), part.predictions.begin(), part.predictions.end());
+  }
+  return all;
+}
+
+void for_each_example(std::span<const std::string_view> tokens, bool ends_line,
+                      const std::function<void(std::span<const std::string_view>, bool)>& take) {
+  while (true) {
+    const size_t length = std::find(tokens.begin(), tokens.end(), kEndOfLine) - tokens.begin();
+    if (length == tokens.size() || (length + 1 == tokens.size() && !ends_line)) break;
+    take(tokens.first(length), true);
+    tokens = tokens.subspan(length + 1);
+  }
+  take(tokens, ends_line);
 }
 
 }  // namespace wordkiln

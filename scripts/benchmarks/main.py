@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, embeddings, fasttext, kernels, next_words, python_package, queries,
-               ranks, tuning)
+from . import (classifiers, drop_ins, embeddings, fasttext, kernels, next_words, python_package,
+               queries, ranks, tuning)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **tuning.BENCHMARKS,
     **next_words.BENCHMARKS,
     **python_package.BENCHMARKS,
+    **drop_ins.BENCHMARKS,
 }
 
 

@@ -23,5 +23,7 @@ void bind_predictor(nb::module_& module);
 void bind_vectors(nb::module_& module);
 void bind_evaluation(nb::module_& module);
 void bind_filter(nb::module_& module);
+void bind_fasttext_model(nb::module_& module);
+void bind_fasttext_classifier(nb::module_& module);
 
 }  // namespace wordkiln::python

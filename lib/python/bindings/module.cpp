@@ -16,4 +16,6 @@ NB_MODULE(_native, module) {
   bind_vectors(module);
   bind_evaluation(module);
   bind_filter(module);
+  bind_fasttext_model(module);
+  bind_fasttext_classifier(module);
 }
