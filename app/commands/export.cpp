@@ -23,7 +23,8 @@ class Export final : public Command {
     arguments.positional("OUT", output_,
                          "The file to write. A name such as v.txt.gz compresses it.");
     arguments.choice("--format", format_, format_names(), "What to write.").required = true;
-    arguments.choice("--vectors", table_, {"input", "output"}, "Which table. Default: input.");
+    arguments.choice("--vectors", table_, {"input", "output"},
+                     "Which table. Default: input, or the sum if word_vectors says so.");
     arguments.text("--align-to", "OLD", align_to_, "Rotate the vectors onto those of this model.");
     arguments.text("--space-as", "TEXT", options_.space_as,
                    "Write this for a space inside a word.");
@@ -59,6 +60,7 @@ class Export final : public Command {
   }
 
   VectorTable table() const {
+    if (table_.empty()) return VectorTable::chosen;
     return table_ == "output" ? VectorTable::output : VectorTable::input;
   }
 

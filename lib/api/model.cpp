@@ -11,6 +11,7 @@
 #include "wordkiln/formats/wk_file.h"
 #include "wordkiln/registry/load_model.h"
 #include "wordkiln/registry/resolve.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -111,7 +112,8 @@ TrainedModel quantize(const TrainedModel& model, const QuantizeOptions& options,
           fasttext_header(state.model).kind != FastTextHeader::supervised) {
         throw Error("a .ftz file holds only a classifier; give OUT the ending .wk");
       }
-      return quantize(state.model, *state.kind().pruner(state.model, inner), settings, inner);
+      const Model whole = with_vectors_as_input(state.model);
+      return quantize(whole, *state.kind().pruner(whole, inner), settings, inner);
     });
   }));
 }

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from support import TOPICS, topic_purity, word_vectors
+from support import ROOT, TOPICS, topic_purity, word_vectors
 
 SMALL = ("--dim", 24, "--subsample", 0, "--threads", 2)
 
@@ -46,6 +46,55 @@ def test_thirty_items_of_very_unequal_frequency(wordkiln, tmp_path):
     (tmp_path / "baskets.txt").write_text("".join(" ".join(items) + "\n" for items in baskets))
     wordkiln("train", "-i", "baskets.txt", "-o", "m.wk", "--subsample", 0, "--window", 10)
     assert topic_purity(wordkiln, "m.wk", topics) == 1
+
+
+@pytest.mark.parametrize("loss", ["negative_sampling", "sampled_softmax", "hsigmoid"])
+@pytest.mark.parametrize("encoder", [
+    "--model skipgram", "--model skipgram --window 20", "--model skipgram --char-ngrams 3-5",
+    "--model cbow", "--model cbow --position-weights", "--model cbow --char-ngrams 3-5",
+])
+def test_a_burst_of_one_token_spoils_nothing(wordkiln, corpus, tmp_path, encoder, loss):
+    lines = corpus.read_text().splitlines()
+    for at in range(0, len(lines), 1000):
+        lines[at] = "- " * 500
+    (tmp_path / "ruled.txt").write_text("\n".join(lines))
+    wordkiln("train", "-i", "ruled.txt", "-o", "m.wk", "--loss", loss, *encoder.split(), *SMALL)
+    assert topic_purity(wordkiln, "m.wk") >= 0.98
+    assert np.linalg.norm(word_vectors(wordkiln, "m.wk")["-"]) < 20
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_a_corpus_without_a_pair_is_refused(wordkiln, corpus, tmp_path, model):
+    (tmp_path / "column.txt").write_text(corpus.read_text().replace(" ", "\n"))
+    assert "no training pair" in \
+        wordkiln.error("train", "-i", "column.txt", "-o", "m.wk", "--model", model)
+    assert not (tmp_path / "m.wk").exists()
+
+
+def test_summed_vectors_are_what_queries_exports_and_smaller_models_use(wordkiln, corpus, tmp_path):
+    def table(model, *options):
+        wordkiln("export", model, "v.txt", "--format", "glove", *options)
+        return np.loadtxt(tmp_path / "v.txt", usecols=range(1, 25))
+
+    wordkiln("train", ROOT / "configs" / "fast.yaml", "-i", corpus, "-o", "m.wk", *SMALL)
+    both = table("m.wk", "--vectors", "input") + table("m.wk", "--vectors", "output")
+    expected = both - both.mean(axis=0)
+    assert table("m.wk") == pytest.approx(expected, abs=1e-4)
+    oak = word_vectors(wordkiln, "m.wk")["oak"]
+    assert [*map(float, wordkiln("vectors", "m.wk", stdin="oak\n").stdout.split()[1:])] == \
+        pytest.approx(oak, abs=1e-4)
+    wordkiln("quantize", "m.wk", "small.wk", "--method", "int8")
+    assert table("small.wk") == pytest.approx(expected, abs=0.05)
+    assert topic_purity(wordkiln, "m.wk") == 1
+    assert "--word-vectors input" in wordkiln.error(
+        "train", "-i", corpus, "-o", "m.wk", "--word-vectors", "sum", "--char-ngrams", "3-5",
+        status=2)
+
+
+@pytest.mark.parametrize("loss", ["negative_sampling", "hsigmoid"])
+def test_many_threads_learn_the_topics_too(wordkiln, corpus, loss):
+    wordkiln("train", "-i", corpus, "-o", "m.wk", "--loss", loss, *SMALL, "--threads", 64)
+    assert topic_purity(wordkiln, "m.wk") == 1
 
 
 def test_a_run_that_diverges_writes_no_model(wordkiln, corpus, tmp_path):

@@ -177,4 +177,43 @@ TEST_CASE("an instruction set that the CPU lacks is refused by name") {
   CHECK_ERROR(select_isa("avx9000"), "no instruction set 'avx9000'");
 }
 
+TEST_CASE_TEMPLATE("a step on pairs of examples matches plain loops", T, float, double) {
+  for_each_width<T>([](const VectorOps<T>& ops, size_t width, Random& random) {
+    constexpr size_t kMostRows = ExamplePair<T>::kMostRows;
+    const size_t cols = round_up(width, ops.lanes());
+    Operands<T> in(4, 2 * kMostRows, cols, random);
+    const auto weights = random_array<T>({kMostRows + 1}, random, 0, 1).values;
+    const std::vector<T> zeros(kMostRows);
+    const auto labels = random_array<T>({2 * kMostRows}, random, 0, 1).values;
+    const auto rates = random_array<T>({2 * kMostRows}, random, 0, 2).values;
+    const auto some = [&] { return static_cast<uint32_t>(1 + random.below(kMostRows)); };
+    const ExamplePair<T> pairs[] = {{{0, 1}, 0, kMostRows, {weights.data(), &weights[1]}},
+                                    {{3, 0}, some(), some(), {&weights[1], weights.data()}},
+                                    {{2, 2}, some(), some(), {weights.data(), zeros.data()}}};
+    Array<T> change = in.x;
+    const PairedStep<T> step{in.x.matrix(), change.matrix(), pairs, in.rows.data(),
+                             labels.data(), rates.data(),    -0.5,  0.125};
+    double total = 0;
+    for (const ExamplePair<T>& pair : pairs) {
+      for (size_t j = 0, entry = pair.first_row; j < pair.rows; ++j, ++entry) {
+        const Numbers row(&in.spread[in.ids[entry] * cols],
+                          &in.spread[in.ids[entry] * cols] + cols);
+        for (const size_t e : {0, 1}) {
+          const T* x = in.x.matrix()[pair.examples[e]];
+          const double z = std::inner_product(x, x + cols, in.rows[entry], double{step.offset});
+          const double delta = step.rate * pair.weights[e][j] * (labels[entry] - sigmoid(z));
+          total += delta;
+          for (size_t d = 0; d < cols; ++d) {
+            in.sums[pair.examples[e] * cols + d] += delta * row[d];
+            in.spread[in.ids[entry] * cols + d] += rates[entry] * delta * x[d];
+          }
+        }
+      }
+    }
+    CHECK(ops.step_pairs(step) == doctest::Approx(total).epsilon(1e-4));
+    CHECK(largest_error(change.values, in.sums) < kRounding<T>);
+    CHECK(largest_error(in.table.values, in.spread) < kRounding<T>);
+  });
+}
+
 }  // namespace wordkiln

@@ -1,5 +1,5 @@
 // Trains a chunk with each window encoder and loss, then does the same blocks again with the
-// checked kernels and the dense update.
+// checked kernels and the dense update. Each row has a rate of its own, which decay must ignore.
 #include <doctest/doctest.h>
 
 #include <numeric>
@@ -33,6 +33,20 @@ constexpr size_t kNegatives = 3;
 constexpr size_t kSamples = 7;
 constexpr double kL1 = 0.002;
 constexpr double kL2 = 0.03;
+
+std::vector<float> random_rates(uint64_t seed) {
+  Random random(seed);
+  return random_array<float>({kWords}, random, 0.2, 2).values;
+}
+const std::vector<float> kInputRates = random_rates(1);
+const std::vector<float> kOutputRates = random_rates(2);
+
+void add_at_rates(const Array<double>& changes, std::span<const float> rates,
+                  Array<double>& table) {
+  for (size_t at = 0; at < kWords * kDim; ++at) {
+    table.values[at] += rates[at / kDim] * changes.values[at];
+  }
+}
 
 using Layer = LinearLayer<double>;
 // The gradients that one target of an example adds.
@@ -149,24 +163,29 @@ void add_block_step(const Block& block, const TargetKernel& kernel,
   const Array<double> output = model.tables[1];
   const double rate = schedule().rate(block.step);
   auto change = Array<double>::zeros(hidden.shape);
+  auto output_changes = Array<double>::zeros(output.shape);
+  auto input_changes = output_changes;
   for (size_t i = 0; i < block.size(); ++i) {
     for (const uint32_t target : block.targets[i]) {
       auto gradients = kernel({hidden.matrix().slice(i, 1), output.matrix()}, block, i, target);
       for (size_t d = 0; d < kDim; ++d) change.matrix()[i][d] -= rate * gradients.x.values[d];
       for (double& value : gradients.weights.values) value *= -rate;
-      add_to_dense(gradients.weights, model.tables[1].matrix());
+      add_to_dense(gradients.weights, output_changes.matrix());
     }
   }
   if (correction) correction->add(block, {hidden.matrix(), output.matrix()}, rate, change.matrix());
   inputs.values = {};  // as in word2vec, each input row gets the whole change
-  sparse_product(inputs, std::as_const(change).matrix(), model.tables[0].matrix(),
+  sparse_product(inputs, std::as_const(change).matrix(), input_changes.matrix(),
                  {.transpose_a = true});
+  add_at_rates(input_changes, kInputRates, model.tables[0]);
+  add_at_rates(output_changes, kOutputRates, model.tables[1]);
 }
 
 void check_against_kernels(const SmallCorpus& text, const LossMaker& loss,
                            const TargetKernel& kernel,
                            const std::optional<SampleCorrection>& fresh_correction = {}) {
-  WindowEncoding encoding{{&text.corpus, keep_thresholds(text.counts, 0.05), 3}, {16, 4}};
+  WindowEncoding encoding{
+      {&text.corpus, keep_thresholds(text.counts, 0.05), 3}, {16, 4}, {}, kInputRates};
   for (const EncoderMaker& encoder : {EncoderMaker(make_skipgram), EncoderMaker(make_cbow)}) {
     const std::vector<Block> blocks = train(encoding, encoder, loss).blocks;
     REQUIRE(blocks.size() > 3);
@@ -202,7 +221,9 @@ TEST_CASE("negative sampling trains as the logistic kernel and the dense update"
   const Noise noise(text.counts, 0.75);
   check_against_kernels(
       text,
-      [&](RowAccess& rows) { return make_negative_sampling(rows, noise, kNegatives, kSamples); },
+      [&](RowAccess& rows) {
+        return make_negative_sampling(rows, {&noise, kNegatives, kSamples, 0, kOutputRates});
+      },
       [](const Layer& layer, const Block& block, size_t i, int64_t target) {
         const Shape shape = {1, 1 + kSamples};
         LogisticTerms<double> terms{{target}, {shape, {1}}, {shape, {1}}};
@@ -221,7 +242,7 @@ TEST_CASE("the hierarchical sigmoid trains as its kernel and the dense update") 
   const SmallCorpus text;
   const IdGroups tree = balanced_tree(kWords).paths();
   check_against_kernels(
-      text, [&](RowAccess& rows) { return make_hsigmoid(rows, tree); },
+      text, [&](RowAccess& rows) { return make_hsigmoid(rows, tree, kOutputRates); },
       [](const Layer& layer, const Block&, size_t, int64_t target) {
         const TreePaths paths = default_paths({&target, 1}, kWords);
         return hsigmoid_gradients(layer, paths, hsigmoid(layer, paths).z, kUnitUpstream);
@@ -232,7 +253,7 @@ TEST_CASE("sampled softmax trains as the sampled-logits kernel and the dense upd
   const SmallCorpus text;
   const Candidates candidates(Noise(text.counts, 0.75), kSamples);
   check_against_kernels(
-      text, [&](RowAccess& rows) { return make_sampled_softmax(rows, candidates); },
+      text, [&](RowAccess& rows) { return make_sampled_softmax(rows, candidates, kOutputRates); },
       [&](const Layer& layer, const Block& block, size_t i, int64_t target) {
         Samples<double> samples{{{1, 1}, {target}}, {{}, {target}}};
         for (const uint32_t sample : block.samples) {

@@ -41,7 +41,7 @@ std::vector<float> train_deterministically(size_t threads, bool pauses) {
   Plan plan{.hidden_size = kDim, .chunk_steps = std::vector<uint64_t>(kChunks, kChunkWords)};
   plan.make_learner = [&](std::span<RowAccess* const> tables) {
     return Learner{make_skipgram(encoding, *tables[0]),
-                   make_negative_sampling(*tables[1], noise, 2, 4)};
+                   make_negative_sampling(*tables[1], {&noise, 2, 4})};
   };
 
   const Schedule schedule = Schedule::linear(0.05, ids.size(), 1e-6, 1e-4);

@@ -23,7 +23,7 @@ namespace wordkiln {
 // too. Any number of threads may use it at once, and copies share it.
 class WORDKILN_EXPORT Vectors {
  public:
-  explicit Vectors(const TrainedModel& model, VectorTable table = VectorTable::input);
+  explicit Vectors(const TrainedModel& model, VectorTable table = VectorTable::chosen);
 
   const Vocabulary& words() const;
   size_t dim() const;
@@ -96,7 +96,7 @@ WORDKILN_EXPORT Embeddings embed(const TrainedModel& model, const Source& source
 
 struct ExportOptions {
   VectorFormat format = VectorFormat::word2vec;
-  VectorTable table = VectorTable::input;
+  VectorTable table = VectorTable::chosen;
   std::optional<TrainedModel> align_to;  // the vectors are rotated onto this model's
   std::string space_as;                  // if not empty, it replaces white space inside words
 };

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "wordkiln/embedding/names.h"
+#include "wordkiln/kernels/paired_step.h"
 
 namespace wordkiln {
 namespace {
@@ -11,9 +13,13 @@ namespace {
 constexpr double kUsualRate = 0.05;
 
 constexpr double kMostExamples = 16;
+// A path's nodes are updated target by target, so only the input rows wait for the block's end.
+constexpr double kMostPaths = 32;
 // The targets, and the negatives that go with them, whose terms one input row may get.
 constexpr double kMostTargets = 10;
 constexpr double kMostNegatives = 60;
+// How many times that a row may get in a block that happens to repeat it.
+constexpr double kMostRepeats = 3;
 // The targets that the most frequent word's row, or a tree's root, may expect: at 5 negatives
 // each, or fewer in proportion at more.
 constexpr double kMostOnBusiestRow = 12;
@@ -31,15 +37,15 @@ bool windows_overlap(const Options& options) {
 // Fewer than these cost accuracy.
 size_t fewest_samples(const Options& options) {
   if (options.loss != LossKind::negative_sampling || windows_overlap(options)) return 20;
-  if (options.model == kCbow) return 8;
   return options.char_ngrams.max > 0 ? 24 : 12;
 }
 
 }  // namespace
 
-BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> counts,
-                            std::span<const uint32_t> keep) {
-  const double room = std::clamp(kUsualRate / options.lr, 1.0 / 16, 2.0);
+BlockShape safe_block_shape(const Options& options, double top_share, double lowest_rate) {
+  // In a tiny corpus every row has a high rate.
+  const double rate = options.lr * std::max(1.0, lowest_rate);
+  const double slack = std::clamp(kUsualRate / rate, 1.0 / 16, 2.0);
   const bool skipgram = options.model == kSkipgram;
   // Under the other losses a target's terms do not grow with `negatives`.
   const double negatives = options.loss == LossKind::negative_sampling ? options.negatives : 1;
@@ -47,23 +53,33 @@ BlockShape safe_block_shape(const Options& options, std::span<const uint64_t> co
 
   // A skip-gram word gets the terms of its own targets; a CBOW word those of each window it is in.
   const double per_input =
-      std::max(1.0, std::floor(room * std::min(kMostTargets, kMostNegatives / negatives)));
+      std::max(1.0, std::floor(slack * std::min(kMostTargets, kMostNegatives / negatives)));
+  const auto limits = [&](double examples) {
+    return BlockLimits{static_cast<size_t>(examples), static_cast<size_t>(skipgram ? per_input : 1),
+                       static_cast<float>(kMostRepeats * per_input)};
+  };
+  if (skipgram && options.loss == LossKind::hsigmoid) {
+    const bool wide = 2 * (context - 1) > per_input;
+    return {BlockLayout::by_target, limits(wide ? per_input : kMostPaths), 0};
+  }
+
   const double targets = skipgram ? std::min(per_input, context) : 1;
   const double most_examples = windows_overlap(options) && context > per_input
                                    ? std::min(kMostExamples, per_input)
                                    : kMostExamples;
-
-  const double on_top_word = (skipgram ? targets : context) * kept_shares(counts, keep).top_word;
+  const double on_top_word = (skipgram ? targets : context) * top_share;
   const double on_root = options.loss == LossKind::hsigmoid ? targets : 0;
   const double crowding = std::max(on_root, on_top_word * std::max(1.0, negatives / 5));
   const double examples =
-      std::clamp(std::floor(kMostOnBusiestRow * room / crowding), 1.0, most_examples);
+      std::clamp(std::floor(kMostOnBusiestRow * slack / crowding), 1.0, most_examples);
 
   const double needed = options.loss == LossKind::sampled_softmax
                             ? static_cast<double>(options.negatives)
-                            : examples * targets * negatives / (kMostOnSample * room);
+                            : examples * targets * negatives / (kMostOnSample * slack);
   const size_t samples = round_up(static_cast<size_t>(std::ceil(needed)), kSampleTile);
-  return {{static_cast<size_t>(examples), static_cast<size_t>(skipgram ? per_input : 1)},
+  const bool whole_windows = skipgram && options.loss == LossKind::negative_sampling &&
+                             context <= per_input && 2 * context <= ExamplePair<float>::kMostRows;
+  return {whole_windows ? BlockLayout::by_window : BlockLayout::targets, limits(examples),
           std::max(samples, fewest_samples(options))};
 }
 

@@ -8,6 +8,7 @@
 #include "wordkiln/compress/table_coding.h"
 #include "wordkiln/embedding/next_item.h"
 #include "wordkiln/embedding/training.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -66,7 +67,7 @@ Kind::Traits traits_of(const char* name) {
   return {
       .defaults = embedding_defaults(name),
       .keys = {"compatible", "window", "phrases", "char_ngrams", "buckets", "max_vocab",
-               "subsample"},
+               "subsample", "word_vectors"},
       .losses = set_of(negative_sampling, hsigmoid, sampled_softmax),
       .task = next_item_task(),
       // Not the vocabulary: scores cover only the known words, and would improve as it shrank.
@@ -80,9 +81,16 @@ class EmbeddingKind final : public Kind {
   using Kind::Kind;
 
   void check(const Options& options, const Origins& origin) const override {
-    if (!options.position_weights || options.window != kWholeRecord) return;
-    throw UsageError("{}: a basket has no order; leave this out, or give a window",
-                     origin("position_weights"));
+    if (options.position_weights && options.window == kWholeRecord) {
+      throw UsageError("{}: a basket has no order; leave this out, or give a window",
+                       origin("position_weights"));
+    }
+    if (!sums_word_vectors(options)) return;
+    if (options.char_ngrams.max > 0 || options.compatible == Compatibility::fasttext) {
+      throw UsageError("{}: {}; set $word_vectors input", origin("word_vectors"),
+                       options.char_ngrams.max > 0 ? "subwords have no output rows to add"
+                                                   : "fastText's format cannot hold this");
+    }
   }
 
   std::vector<IdleOption> idle_options(const Options& options) const override {

@@ -1,8 +1,10 @@
 #include "wordkiln/embedding/tables.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/threads.h"
 #include "wordkiln/embedding/names.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/kind/tables.h"
@@ -15,13 +17,27 @@ namespace {
 
 constexpr const char* kPositionTable = "positions";
 
-// Over `dim`. word2vec's 0.5 leaves the first part of a run with almost no gradient.
-constexpr float kStartingRadius = 10;
-
 // About as many rows as a chunk uses ten times or more.
 constexpr size_t kHotWords = 32;
 constexpr size_t kHotSubwords = 128;
 constexpr size_t kHotNodes = 128;
+
+// `copies` gets as many of the rows as it has.
+void draw_rows(MatrixView<float> rows, MatrixView<float> copies, uint64_t seed,
+               const Context& context) {
+  constexpr size_t kSlab = 4096;
+  // word2vec's 0.5 / dim leaves the first part of a run with almost no gradient.
+  const float radius = 1 / std::sqrt(static_cast<float>(rows.cols));
+  parallel_for(divide_up(rows.rows, kSlab), context.thread_count(),
+               [&](size_t slab, size_t /*thread*/) {
+                 const size_t first = slab * kSlab;
+                 randomise(rows.slice(first, std::min(kSlab, rows.rows - first)), radius, seed,
+                           slab, context);
+                 if (first >= copies.rows) return;
+                 const size_t count = std::min(kSlab, copies.rows - first);
+                 copy_rows<float>(rows.slice(first, count), copies.slice(first, count));
+               });
+}
 
 void copy_subword_rows(const Model& initial, const Model& model, const SubwordRows& subwords,
                        MatrixView<float> input) {
@@ -37,7 +53,9 @@ void copy_subword_rows(const Model& initial, const Model& model, const SubwordRo
 // A word's vector is the mean of its rows, so its own row makes up what the others lack.
 void copy_word_vectors(const Model& initial, const Model& model, const SubwordRows& subwords,
                        MatrixView<float> input) {
-  const WordVectors old(initial);
+  // A sum is split into its rows again, if the output rows carry over too.
+  const WordVectors old(initial, keeps_output_rows(initial, model.options) ? VectorTable::input
+                                                                           : VectorTable::chosen);
   if (old.dim() != input.cols) {
     throw UsageError("init: its vectors have {} values, but dim is {}; leave dim out", old.dim(),
                      input.cols);
@@ -58,11 +76,7 @@ void start_from(const Model& initial, const Model& model, const SubwordRows& sub
                 std::vector<Table>& tables) {
   copy_subword_rows(initial, model, subwords, tables[0].weights.view());
   copy_word_vectors(initial, model, subwords, tables[0].weights.view());
-  // A tree's nodes mean nothing under the tree of another vocabulary.
-  const LossKind loss = model.options.loss;
-  const bool is_embedding = initial.options.model == kSkipgram || initial.options.model == kCbow;
-  if (has_table(initial, kOutputTable) && is_embedding && initial.options.loss == loss &&
-      loss != LossKind::hsigmoid) {
+  if (keeps_output_rows(initial, model.options)) {
     const Tensor output = WeightTable(initial, kOutputTable).dense();
     copy_known_rows(initial.words, output.matrix<float>(), model.words, tables[1].weights.view());
   }
@@ -75,8 +89,16 @@ void start_from(const Model& initial, const Model& model, const SubwordRows& sub
 
 }  // namespace
 
+bool keeps_output_rows(const Model& initial, const Options& options) {
+  // A tree's nodes mean nothing under the tree of another vocabulary.
+  const Options& old = initial.options;
+  return has_table(initial, kOutputTable) && (old.model == kSkipgram || old.model == kCbow) &&
+         old.loss == options.loss && options.loss != LossKind::hsigmoid;
+}
+
 std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwords,
-                                    size_t output_rows, const Model* initial) {
+                                    size_t output_rows, const Model* initial,
+                                    const Context& context) {
   const Options& options = model.options;
   const size_t input_rows = model.words.size() + subwords.buckets.size();
 
@@ -88,8 +110,10 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
   }
   tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim), true,
                     options.loss == LossKind::hsigmoid ? kHotNodes : kHotWords});
-  randomise(tables[0].weights.view(), kStartingRadius / static_cast<float>(options.dim),
-            options.seed);
+  // A word's two rows end up much alike, and from equal starts they need not first find each other.
+  const bool tied = options.loss != LossKind::hsigmoid && initial == nullptr;
+  draw_rows(tables[0].weights.view(), tables[1].weights.view().slice(0, tied ? output_rows : 0),
+            options.seed, context);
   if (options.position_weights) {
     Matrix<float> ones(2 * options.window, options.dim);
     for (size_t row = 0; row < ones.rows(); ++row) std::fill_n(ones[row], options.dim, 1.0F);

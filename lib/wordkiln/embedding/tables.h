@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/model/model.h"
 #include "wordkiln/text/subwords.h"
 #include "wordkiln/train/plan.h"
@@ -12,6 +13,10 @@ namespace wordkiln {
 // a table for those. `subwords` is empty without char_ngrams. `initial` may be null; the words
 // that it knows start with the vectors that it gives them.
 std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwords,
-                                    size_t output_rows, const Model* initial);
+                                    size_t output_rows, const Model* initial,
+                                    const Context& context);
+
+// Whether a run that starts from `initial` takes its output rows.
+bool keeps_output_rows(const Model& initial, const Options& options);
 
 }  // namespace wordkiln

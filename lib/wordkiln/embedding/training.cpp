@@ -1,16 +1,18 @@
 #include "wordkiln/embedding/training.h"
 
+#include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <numeric>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/embedding/block_shape.h"
+#include "wordkiln/embedding/learners.h"
+#include "wordkiln/embedding/method.h"
+#include "wordkiln/embedding/row_rates.h"
 #include "wordkiln/embedding/tables.h"
-#include "wordkiln/encoders/window_encoders.h"
 #include "wordkiln/kind/tables.h"
-#include "wordkiln/losses/loss_factory.h"
+#include "wordkiln/text/pieces.h"
 #include "wordkiln/train/trainer.h"
-#include "wordkiln/trees/tree.h"
+#include "wordkiln/trees/binary_trees.h"
 
 namespace wordkiln {
 namespace {
@@ -28,91 +30,101 @@ class Silent final : public Progress {
   const Context& outer_;
 };
 
-LossFactory choose_loss(const TextData& data, Model& model, size_t samples,
-                        const Context& context) {
+void require_two_words(const Vocabulary& words, const Options& options) {
+  if (words.size() >= 2) return;
+  throw Error("the corpus has only one word, {}, that occurs {} times or more; vectors need two",
+              quote(words[0]), options.min_count);
+}
+
+void require_pairs(const Corpus& corpus, const Options& options, const Context& context) {
+  const auto pair = std::ranges::adjacent_find(corpus.ids, [](uint32_t first, uint32_t second) {
+    return first != Corpus::kRecordEnd && second != Corpus::kRecordEnd;
+  });
+  if (context.cluster.any(pair != corpus.ids.end())) return;
+  throw Error(
+      "the corpus has no training pair: no record holds two words that occur {} times or more. "
+      "Put a whole sentence or sequence on each line, with spaces between its words, or lower "
+      "$min_count",
+      options.min_count);
+}
+
+void warn_if_few_kept(std::span<const uint64_t> counts, double kept_words, const Context& context) {
+  const double kept = kept_words / static_cast<double>(std::reduce(counts.begin(), counts.end()));
+  if (kept >= kFewKept) return;
+  context.warn(
+      message("subsampling keeps only {:.0f}% of the words; for a small vocabulary, raise "
+              "$subsample or set it to 0",
+              100 * kept));
+}
+
+IdGroups choose_paths(const TextData& data, Model& model, const Context& context) {
   const Options& options = model.options;
-  LossSettings settings{.kind = options.loss,
-                        .noise_exponent = options.noise_exponent,
-                        .negatives = options.negatives,
-                        .samples = samples};
+  const Tree tree = choose_tree(
+      data, options, cbow_pilot({options.window, options.subsample, options.seed}), context);
+  if (options.tree == "learned" || names_tree_file(options)) {
+    model.tensors[kTreeTensor] = Tensor::of(tree.links());  // for resuming
+  }
+  return tree.paths();
+}
+
+void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings) {
+  // A rare word learns through its subwords. A higher rate for its own row would drown them.
+  if (settings.word_rows.ids.empty()) settings.input_rates = rates.of(kept);
+  settings.output_rates = rates.of(uses_of_rows(settings.paths, kept));
+}
+
+LearnerSettings choose_learning(const TextData& data, const EmbeddingMethod& method,
+                                IdGroups word_rows, Model& model, const Context& context) {
+  const Options& options = model.options;
+  const auto counts = model.words.counts();
+  LearnerSettings settings{
+      .windows = {&data.text.corpus, keep_thresholds(counts, options.subsample), options.window},
+      .word_rows = std::move(word_rows),
+      .score_offset = method.score_offset};
+  const std::vector<double> kept = kept_counts(counts, settings.windows.keep);
+  const double kept_words = std::reduce(kept.begin(), kept.end());
+  warn_if_few_kept(counts, kept_words, context);
+  settings.top_share = std::ranges::max(kept) / kept_words;
+
   if (options.loss == LossKind::hsigmoid) {
-    const Tree tree = choose_tree(
-        data, options, cbow_pilot({options.window, options.subsample, options.seed}), context);
-    if (options.tree == "learned" || names_tree_file(options)) {
-      model.tensors[kTreeTensor] = Tensor::of(tree.links());  // for resuming
-    }
-    settings.paths = tree.paths();
+    // On the counts that subsampling keeps, paths are shortest and each node has even odds.
+    settings.paths = options.tree == "huffman" && method.adaptive
+                         ? huffman_tree(std::vector<uint64_t>(kept.begin(), kept.end())).paths()
+                         : choose_paths(data, model, context);
   }
-  return {std::move(settings), model.words.counts()};
-}
-
-double usual_rate(const Options& options) {
-  if (options.model == kCbow) return 0.06;
-  return options.loss == LossKind::hsigmoid ? 0.025 : 0.04;
-}
-
-WindowEncoding choose_windows(const CountedCorpus& text, const Options& options,
-                              const Context& context) {
-  const auto counts = text.words.counts();
-  WindowEncoding encoding{
-      {&text.corpus, keep_thresholds(counts, options.subsample), options.window}};
-  if (const double kept = kept_shares(counts, encoding.windows.keep).of_all; kept < kFewKept) {
-    context.warn(
-        message("subsampling keeps only {:.0f}% of the words; for a small vocabulary, raise "
-                "$subsample or set it to 0",
-                100 * kept));
-  }
-  return encoding;
-}
-
-std::unique_ptr<Encoder> make_encoder(const Options& options, const WindowEncoding& encoding,
-                                      std::span<RowAccess* const> tables) {
-  RowAccess& input = *tables[0];
-  if (options.model == kSkipgram) return make_skipgram(encoding, input);
-  if (options.position_weights) return make_weighted_cbow(encoding, input, tables[2]);
-  return options.char_ngrams.max > 0 ? make_weighted_cbow(encoding, input, nullptr)
-                                     : make_cbow(encoding, input);
+  if (!method.adaptive) return settings;
+  settings.windows.pieces = pieces_per_visit(data.text.corpus, options.window);
+  // A word that is rare here may be well trained already.
+  set_row_rates(RowRates(kept, data.initial ? 1 : INFINITY), kept, settings);
+  return settings;
 }
 
 Model train_embedding(const TextData& data, const Options& asked, const Validator& validate,
                       const Context& context) {
-  Options options = asked;
-  if (options.lr == kAutoReal) options.lr = usual_rate(options);
-  const CountedCorpus& text = data.text;
-  const Model* initial = data.initial.get();
-  Model model{.options = options, .words = text.words};
-  const auto counts = model.words.counts();
-  if (counts.size() < 2) {
-    throw Error("the corpus has only one word, {}, that occurs {} times or more; vectors need two",
-                quote(model.words[0]), options.min_count);
-  }
-  WindowEncoding encoding = choose_windows(text, options, context);
-  const BlockShape shape = safe_block_shape(options, counts, encoding.windows.keep);
-  encoding.limits = shape.limits;
-  const LossFactory loss = choose_loss(data, model, shape.samples, context);
+  require_two_words(data.text.words, asked);
+  const EmbeddingMethod method = choose_method(asked, data.initial.get());
+  Model model{.options = asked, .words = data.text.words};
+  method.record_in(model);
+  const Options& options = model.options;
 
   SubwordRows subwords;
   if (options.char_ngrams.max > 0) {
     subwords = assign_subword_rows(model.words, options.char_ngrams, options.buckets);
     model.tensors[kSubwordBuckets] = Tensor::of(subwords.buckets);
   }
+  const EmbeddingLearners learners(options, model.words.counts(),
+                                   choose_learning(data, method, subwords.of_word, model, context));
   Plan plan = start_plan(options, validate);
-  add_chunks(text.corpus, plan);
-  require_memory_for(counts.size() + subwords.buckets.size() + loss.output_rows(), options.dim,
-                     plan, context,
+  add_chunks(data.text.corpus, plan);
+  require_memory_for(model.words.size() + subwords.buckets.size() + learners.output_rows(),
+                     options.dim, plan, context,
                      subwords.buckets.empty()
                          ? message("lower $dim or $max_vocab, or raise $min_count")
                          : message("lower $dim, $buckets or $max_vocab, or raise $min_count"));
-  plan.tables = embedding_tables(model, subwords, loss.output_rows(), initial);
-  encoding.word_rows = std::move(subwords.of_word);
-  plan.hidden_size = options.dim;
-  plan.untrained_loss = options.loss == LossKind::negative_sampling
-                            ? std::numbers::ln2 * static_cast<double>(1 + options.negatives)
-                            : std::log(counts.size());
-
-  plan.make_learner = [&](std::span<RowAccess* const> tables) {
-    return Learner{make_encoder(options, encoding, tables), loss.make(tables[1])};
-  };
+  plan.tables =
+      embedding_tables(model, subwords, learners.output_rows(), data.initial.get(), context);
+  subwords = {};
+  learners.add_to(plan);
   run_training(model, std::move(plan), context);
   return model;
 }
@@ -124,6 +136,7 @@ Options embedding_defaults(const char* name) { return {.model = name, .lr = kAut
 Trainer prepare_embedding(const RecordSource& input, const InitialModel& initial,
                           const Options& options, const Context& context) {
   const auto data = read_text_data(input, initial, options, corpus_settings(options), context);
+  require_pairs(data->text.corpus, options, context);
   return [data](const Options& chosen, const Validator& validate, const Context& run) {
     return train_embedding(*data, data->resolve(chosen), validate, run);
   };

@@ -22,7 +22,9 @@ class BagEncoder : public Encoder {
   void backward(const Block& block, MatrixView<const float> change) override;
 
  protected:
-  BagEncoder(RowAccess& table, Share share) : table_(table), share_(share) {}
+  // If `rates` is not empty, a row gets that multiple of the whole change.
+  BagEncoder(RowAccess& table, Share share, std::span<const float> rates = {})
+      : table_(table), share_(share), rates_(rates) {}
 
   // Call this at the end of `next`.
   void prefetch(const Block& block, PrefetchQueue& queue) { prefetch(block.inputs.ids, queue); }
@@ -34,10 +36,11 @@ class BagEncoder : public Encoder {
  private:
   RowAccess& table_;
   Share share_;
+  std::span<const float> rates_;
   const VectorOps<float>& ops_ = vector_ops<float>();
   PrefetchQueue* ahead_ = nullptr;
   std::vector<float*> rows_;
-  std::vector<float> ones_;
+  std::vector<float> shares_;
 };
 
 }  // namespace wordkiln

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "wordkiln/encoders/bag.h"
+#include "wordkiln/encoders/crowding.h"
 #include "wordkiln/encoders/window_encoders.h"
 
 namespace wordkiln {
@@ -11,11 +12,13 @@ namespace {
 class Cbow final : public BagEncoder {
  public:
   Cbow(const WindowEncoding& encoding, RowAccess& input)
-      : BagEncoder(input, Share::whole), encoding_(encoding), chunk_(encoding.windows) {}
+      : BagEncoder(input, Share::whole, encoding.rates),
+        encoding_(encoding),
+        chunk_(encoding.windows) {}
 
   void start(const ChunkVisit& visit, Random& random) override {
-    chunk_.load(visit.chunk, visit.first_step, random);
-    chunk_.interleave(encoding_.limits.examples);
+    chunk_.load(visit.chunk, visit.epoch, visit.first_step, random);
+    chunk_.interleave(encoding_.limits.examples, 1);
   }
 
   bool next(Block& block, Random& random, PrefetchQueue& queue) override {
@@ -24,7 +27,7 @@ class Cbow final : public BagEncoder {
     block.step = chunk_.step();
     add_contexts(windows, block.inputs);
     add_targets(windows, block.targets);
-    block.weights.resize(windows.size(), 1);
+    block.weights.resize(windows.size(), crowding_.weight(block.inputs, 1, encoding_));
     prefetch(newest_words(windows), queue);
     return true;
   }
@@ -62,6 +65,7 @@ class Cbow final : public BagEncoder {
 
   const WindowEncoding& encoding_;
   ChunkWindows chunk_;
+  Crowding crowding_;
   std::vector<uint32_t> newest_;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "wordkiln/encoders/bag.h"
+#include "wordkiln/encoders/crowding.h"
 #include "wordkiln/encoders/window_encoders.h"
 
 namespace wordkiln {
@@ -10,10 +11,12 @@ namespace {
 class SkipGram final : public BagEncoder {
  public:
   SkipGram(const WindowEncoding& encoding, RowAccess& input)
-      : BagEncoder(input, Share::whole), encoding_(encoding), chunk_(encoding.windows) {}
+      : BagEncoder(input, Share::whole, encoding.rates),
+        encoding_(encoding),
+        chunk_(encoding.windows) {}
 
   void start(const ChunkVisit& visit, Random& random) override {
-    chunk_.load(visit.chunk, visit.first_step, random);
+    chunk_.load(visit.chunk, visit.epoch, visit.first_step, random);
     pass_ = passes_ = 0;
   }
 
@@ -22,7 +25,8 @@ class SkipGram final : public BagEncoder {
     block.step = chunk_.step();
     add_targets(block.targets);
     encoding_.set_inputs(centres_, block.inputs);
-    block.weights.resize(centres_.size(), 1);
+    const size_t targets = divide_up(block.targets.ids.size(), centres_.size());
+    block.weights.resize(centres_.size(), crowding_.weight(block.inputs, targets, encoding_));
     block.target_pool = chunk_.words_under(windows_);
     ++pass_;
     prefetch(block, queue);
@@ -67,6 +71,7 @@ class SkipGram final : public BagEncoder {
 
   const WindowEncoding& encoding_;
   ChunkWindows chunk_;
+  Crowding crowding_;
   std::span<const Window> windows_;
   size_t pass_ = 0;
   size_t passes_ = 0;

@@ -3,6 +3,7 @@
 
 #include "wordkiln/base/scratch.h"
 #include "wordkiln/encoders/bag.h"
+#include "wordkiln/encoders/crowding.h"
 #include "wordkiln/encoders/window_encoders.h"
 
 namespace wordkiln {
@@ -14,13 +15,13 @@ namespace {
 class WeightedCbow final : public BagEncoder {
  public:
   WeightedCbow(const WindowEncoding& encoding, RowAccess& input, RowAccess* positions)
-      : BagEncoder(input, Share::whole),
+      : BagEncoder(input, Share::whole, encoding.rates),
         encoding_(encoding),
         chunk_(encoding.windows),
         position_table_(positions) {}
 
   void start(const ChunkVisit& visit, Random& random) override {
-    chunk_.load(visit.chunk, visit.first_step, random);
+    chunk_.load(visit.chunk, visit.epoch, visit.first_step, random);
     untrained_ = nullptr;
   }
 
@@ -32,7 +33,9 @@ class WeightedCbow final : public BagEncoder {
     encoding_.set_inputs(chunk_.words_under(windows), block.inputs);
     for (const Window& window : windows) block.targets.ids.push_back(chunk_.words()[window.centre]);
     one_id_each(block.targets);
-    block.weights.resize(windows.size(), 1);
+    block.weights.resize(
+        windows.size(),
+        crowding_.weight(block.inputs, most_windows_over_a_word(windows), encoding_));
     prefetch(block, queue);
     return true;
   }
@@ -107,6 +110,7 @@ class WeightedCbow final : public BagEncoder {
 
   const WindowEncoding& encoding_;
   ChunkWindows chunk_;
+  Crowding crowding_;
   RowAccess* position_table_;
   const VectorOps<float>& ops_ = vector_ops<float>();
   const Window* untrained_ = nullptr;  // `next` runs a block ahead of this

@@ -19,6 +19,11 @@ void WindowEncoding::set_inputs(std::span<const uint32_t> words, IdGroups& input
   weigh_as_means(inputs);
 }
 
+size_t most_windows_over_a_word(std::span<const Window> windows) {
+  return std::min(windows.size(),
+                  std::ranges::max(windows, {}, &Window::context_size).context_size());
+}
+
 void one_id_each(IdGroups& groups) {
   groups.offsets.resize(groups.ids.size() + 1);
   std::iota(groups.offsets.begin(), groups.offsets.end(), 0);

@@ -8,6 +8,7 @@
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/text/subwords.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -234,7 +235,8 @@ FastTextHeader fasttext_header(const Model& model) {
 
 void write_fasttext(const Model& model, const std::string& path) {
   OutputFile file(path, compression_named_by(path));
-  Writer(model, &file).write();
+  const Model whole = with_vectors_as_input(model);
+  Writer(whole, &file).write();
   file.commit();
 }
 

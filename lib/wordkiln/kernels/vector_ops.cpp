@@ -18,6 +18,7 @@
 
 #include "wordkiln/kernels/simd/elementwise-inl.h"
 #include "wordkiln/kernels/simd/grouped_rows-inl.h"
+#include "wordkiln/kernels/simd/paired_rows-inl.h"
 #include "wordkiln/kernels/simd/shared_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -64,13 +65,21 @@ class TargetOps final : public VectorOps<T> {
     const Weights<T> by_example{weights.data, weights.cols, weights.rows, 1, weights.stride};
     for_each_panel<T>(out.cols, AddProduct<T, Out, const T* const*>{out, by_example, rows, ahead});
   }
-  void spread_shared(In x, T* const* rows, In weights, PrefetchQueue* ahead) const override {
+  void spread_shared(In x, T* const* rows, In weights, PrefetchQueue* ahead,
+                     const T* scales) const override {
     const Weights<T> by_row{weights.data, weights.rows, weights.cols, weights.stride, 1};
-    for_each_panel<T>(x.cols, AddProduct<T, T* const*, In>{rows, by_row, x, ahead});
+    for_each_panel<T>(x.cols, AddProduct<T, T* const*, In>{rows, by_row, x, ahead, scales});
+  }
+
+  T step_pairs(const PairedStep<T>& step, PrefetchQueue* ahead) const override {
+    return step_on_pairs(step, ahead);
   }
 
   void logistic_deltas(std::span<T> z, const T* targets, const T* weights) const override {
     for_each_vector<T>(z.size(), LogisticDeltas<T>{z.data(), targets, weights});
+  }
+  void sigmoid_columns(Out z, T offset, const T* weights) const override {
+    for_each_vector<T>(z.cols, SigmoidColumns<T>{z, offset, weights});
   }
   T softmax(std::span<T> z) const override { return softmax_in_place(z); }
   void softmax_columns(Out z, T* log_sums) const override {

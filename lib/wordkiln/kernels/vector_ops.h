@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wordkiln/base/matrix.h"
+#include "wordkiln/kernels/paired_step.h"
 #include "wordkiln/kernels/prefetch_queue.h"
 
 namespace wordkiln {
@@ -55,12 +56,17 @@ class VectorOps {
   // out[i] += sum over j of weights[j][i] * rows[j]
   virtual void sum_shared(Out out, const T* const* rows, In weights,
                           PrefetchQueue* ahead = nullptr) const = 0;
-  // rows[j] += sum over i of weights[j][i] * x[i]
-  virtual void spread_shared(In x, T* const* rows, In weights,
-                             PrefetchQueue* ahead = nullptr) const = 0;
+  // rows[j] += scales[j] * sum over i of weights[j][i] * x[i]. Null `scales` are all 1.
+  virtual void spread_shared(In x, T* const* rows, In weights, PrefetchQueue* ahead = nullptr,
+                             const T* scales = nullptr) const = 0;
+
+  // Returns the sum of the deltas.
+  virtual T step_pairs(const PairedStep<T>& step, PrefetchQueue* ahead = nullptr) const = 0;
 
   // z[k] = weights[k] * (sigmoid(z[k]) - targets[k]). Null `targets` are all 0.
   virtual void logistic_deltas(std::span<T> z, const T* targets, const T* weights) const = 0;
+  // z[j][i] = weights[i] * sigmoid(z[j][i] + offset)
+  virtual void sigmoid_columns(Out z, T offset, const T* weights) const = 0;
   // Turns logits into probabilities and returns the log of the sum of their exponentials.
   virtual T softmax(std::span<T> z) const = 0;
   // The same for each column of `z`; log_sums has an entry for each.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wordkiln/optim/row_rates.h"
+
 namespace wordkiln {
 
 void GatheredRows::score(const LossStep& step, const IdGroups& own,
@@ -10,8 +12,9 @@ void GatheredRows::score(const LossStep& step, const IdGroups& own,
   ids_ = own.ids;
   ids_.insert(ids_.end(), shared.begin(), shared.end());
   table_.fetch(ids_, step.block.step, rows_);
+  prefetch_rates(rates_, ids_);
 
-  const size_t shared_count = (shared.size() + 1) * step.hidden.rows;  // with the nudge
+  const size_t shared_count = shared.size() * step.hidden.rows;
   if (const size_t count = shared_count + own.ids.size(); scores_.cols() < count) {
     scores_ = Matrix<float>(1, 2 * count);
   }
@@ -22,22 +25,29 @@ void GatheredRows::score(const LossStep& step, const IdGroups& own,
     ops_.dot_shared(step.hidden, shared_rows().data(), shared_scores_, &step.ahead);
   }
   // Last, so that these rows are still in the first-level cache for `update`.
+  if (own.ids.empty()) return;
   ops_.dot_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
 }
 
-void GatheredRows::update(const LossStep& step, float* nudge) {
-  MatrixView<float> summed = shared_scores_;
-  if (nudge != nullptr) {
-    rows_.push_back(nudge);
-    ++summed.rows;
-  }
-  float* const* shared_rows = rows_.data() + own_scores_.size();
+void GatheredRows::update(const LossStep& step) {
+  float* const* shared = shared_rows().data();
   const bool any_shared = shared_scores_.rows > 0;
   // Both sums come first: they must read the rows as they were.
   ops_.combine_groups(step.change, groups_, rows_.data(), own_scores_.data(), &step.ahead);
-  if (any_shared) ops_.sum_shared(step.change, shared_rows, summed, &step.ahead);
-  ops_.spread_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
-  if (any_shared) ops_.spread_shared(step.hidden, shared_rows, shared_scores_, &step.ahead);
+  if (any_shared) ops_.sum_shared(step.change, shared, shared_scores_, &step.ahead);
+
+  const float* shared_rates = nullptr;
+  if (!rates_.empty()) {
+    row_rates_.resize(ids_.size());
+    gather_rates(rates_, ids_, row_rates_.data());
+    ops_.multiply(own_scores_, row_rates_.data());
+    shared_rates = row_rates_.data() + own_scores_.size();
+  }
+  if (!own_scores_.empty()) {
+    ops_.spread_groups(step.hidden, groups_, rows_.data(), own_scores_.data(), &step.ahead);
+  }
+  if (any_shared)
+    ops_.spread_shared(step.hidden, shared, shared_scores_, &step.ahead, shared_rates);
 }
 
 void weigh_entries(const IdGroups& groups, std::span<const float> example_weights, float scale,

@@ -16,7 +16,8 @@ namespace wordkiln {
 // place, between `score` and `update`.
 class GatheredRows {
  public:
-  explicit GatheredRows(RowAccess& table) : table_(table) {}
+  explicit GatheredRows(RowAccess& table, std::span<const float> rates = {})
+      : table_(table), rates_(rates) {}
 
   void prefetch(std::span<const uint32_t> ids, PrefetchQueue& queue) {
     table_.prefetch(ids, queue);
@@ -31,17 +32,17 @@ class GatheredRows {
     return {rows_.data() + own_scores_.size(), shared_scores_.rows};
   }
 
-  // Each score must now be -rate * the loss's derivative by that score. If `nudge` is given,
-  // example i's change also gets nudge_weights()[i] times it.
-  void update(const LossStep& step, float* nudge = nullptr);
-  float* nudge_weights() const { return shared_scores_[shared_scores_.rows]; }
+  // Each score must now be -rate * the loss's derivative by that score.
+  void update(const LossStep& step);
 
  private:
   RowAccess& table_;
+  std::span<const float> rates_;
   const VectorOps<float>& ops_ = vector_ops<float>();
   Offsets groups_;
   std::vector<uint32_t> ids_;  // own, then shared
   std::vector<float*> rows_;
+  std::vector<float> row_rates_;
   Matrix<float> scores_;
   std::span<float> own_scores_;
   MatrixView<float> shared_scores_;

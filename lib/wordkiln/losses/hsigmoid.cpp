@@ -8,7 +8,8 @@ namespace {
 
 class Hsigmoid final : public Loss {
  public:
-  Hsigmoid(RowAccess& nodes, const IdGroups& paths) : rows_(nodes), paths_(paths) {}
+  Hsigmoid(RowAccess& nodes, const IdGroups& paths, std::span<const float> rates)
+      : rows_(nodes, rates), paths_(paths) {}
 
   void prepare(Block& block, Random& /*random*/, PrefetchQueue& queue) override {
     IdGroups& joined = block.paths;
@@ -48,8 +49,9 @@ class Hsigmoid final : public Loss {
 
 }  // namespace
 
-std::unique_ptr<Loss> make_hsigmoid(RowAccess& nodes, const IdGroups& paths) {
-  return std::make_unique<Hsigmoid>(nodes, paths);
+std::unique_ptr<Loss> make_hsigmoid(RowAccess& nodes, const IdGroups& paths,
+                                    std::span<const float> rates) {
+  return std::make_unique<Hsigmoid>(nodes, paths, rates);
 }
 
 }  // namespace wordkiln

@@ -29,6 +29,15 @@ class Loss {
   // Called one block ahead: draws samples or looks up paths, and queues their rows.
   virtual void prepare(Block& block, Random& random, PrefetchQueue& queue) = 0;
   virtual void train(const LossStep& step) = 0;
+
+  // How many targets the block's loss is the sum of, by their weights.
+  virtual double count_targets(const Block& block) const {
+    double count = 0;
+    for (size_t i = 0; i < block.size(); ++i) {
+      count += block.weights[i] * static_cast<double>(block.targets[i].size());
+    }
+    return count;
+  }
 };
 
 }  // namespace wordkiln

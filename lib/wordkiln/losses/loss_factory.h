@@ -17,6 +17,14 @@ struct LossSettings {
   size_t negatives = 0;  // that each target is set against, under negative_sampling
   size_t samples = 0;    // that a block draws and shares
   IdGroups paths;        // under hsigmoid
+
+  // Only word vectors use the rest.
+  std::vector<float> rates;  // of each output row; see optim/row_rates.h
+  float score_offset = 0;    // under negative_sampling
+  bool reuses_samples = false;
+  BlockLayout layout = BlockLayout::targets;
+  size_t radius = 0;      // by_window
+  size_t top_levels = 0;  // by_target
 };
 
 // The one place where a LossKind becomes a Loss. It holds what the workers' losses share, so it

@@ -23,9 +23,9 @@ class Noise {
 
   // Draws from one column after another, and so without cache misses. From a random start each
   // sample has the right distribution, but they are not independent: they repeat less often.
-  class Run {
+  class Sweep {
    public:
-    Run(const Noise& noise, Random& random)
+    Sweep(const Noise& noise, Random& random)
         : noise_(&noise), random_(random.next()), at_(random.below(noise.columns_.size())) {}
 
     void draw(std::span<uint32_t> samples) {

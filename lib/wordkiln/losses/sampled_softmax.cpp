@@ -13,8 +13,8 @@ namespace {
 
 class SampledSoftmax final : public Loss {
  public:
-  SampledSoftmax(RowAccess& output, const Candidates& candidates)
-      : rows_(output), candidates_(candidates), drawn_(candidates.log_q.size()) {}
+  SampledSoftmax(RowAccess& output, const Candidates& candidates, std::span<const float> rates)
+      : rows_(output, rates), candidates_(candidates), drawn_(candidates.log_q.size()) {}
 
   void prepare(Block& block, Random& random, PrefetchQueue& queue) override {
     for (size_t draw = 0; draw < candidates_.draws; ++draw) {
@@ -89,8 +89,9 @@ Candidates::Candidates(Noise distribution, size_t draw_count)
   }
 }
 
-std::unique_ptr<Loss> make_sampled_softmax(RowAccess& output, const Candidates& candidates) {
-  return std::make_unique<SampledSoftmax>(output, candidates);
+std::unique_ptr<Loss> make_sampled_softmax(RowAccess& output, const Candidates& candidates,
+                                           std::span<const float> rates) {
+  return std::make_unique<SampledSoftmax>(output, candidates, rates);
 }
 
 }  // namespace wordkiln

@@ -21,6 +21,7 @@ struct Candidates {
 
 // For each target, a softmax over it and the block's samples, each score less its log Q. Samples
 // that are among the example's targets are left out.
-std::unique_ptr<Loss> make_sampled_softmax(RowAccess& output, const Candidates& candidates);
+std::unique_ptr<Loss> make_sampled_softmax(RowAccess& output, const Candidates& candidates,
+                                           std::span<const float> rates = {});
 
 }  // namespace wordkiln

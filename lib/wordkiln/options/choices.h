@@ -21,6 +21,7 @@ enum class HeadKind { automatic, linear, low_rank };
 enum class BinaryLoss { automatic, logistic, squared_hinge };
 enum class ClassWeight { none, balanced };
 enum class Compatibility { none, fasttext };
+enum class WordVectorKind { input, sum };
 
 // Lengths from `min` to `max`; `max` 0 means none.
 struct LengthRange {

@@ -20,6 +20,7 @@ constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hi
 constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
 constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
+constexpr std::string_view kWordVectorNames[] = {"input", "sum"};
 constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
 
@@ -78,6 +79,9 @@ std::vector<Option> make_list() {
      "How far the context reaches, in words. With all, a record is an unordered basket.", some_kinds},
     {"position_weights", model, toggle(&Options::position_weights),
      "Learn a weight for each offset in the window and each dimension.", some_kinds},
+    {"word_vectors", model, choice(&Options::word_vectors, kWordVectorNames),
+     "A word's vector is its input row, or the sum of its centred input and output rows.",
+     some_kinds, kSampledLosses},
     {"negatives", model, count(&Options::negatives, 0, 100'000),
      "How many wrong classes each target is set against.", every_kind, kSampledLosses},
     {"noise_exponent", model, real(&Options::noise_exponent, -2, 2),

@@ -25,6 +25,7 @@ struct Options {
   size_t negatives = 5;
   double noise_exponent = 0.75;
   bool position_weights = false;
+  WordVectorKind word_vectors = WordVectorKind::input;
   size_t hidden = 0;
   HeadKind head = HeadKind::automatic;
   BinaryLoss binary_loss = BinaryLoss::automatic;

@@ -24,6 +24,24 @@ struct IdGroups {
   }
 };
 
+// A word's context: the words from `begin` up to `end`, without the one at `centre`.
+struct Window {
+  uint32_t begin;
+  uint32_t centre;
+  uint32_t end;
+
+  size_t context_size() const { return end - begin - 1; }
+  // Whether `next` is that of the next word in the same record.
+  bool is_followed_by(Window next) const { return next.centre == centre + 1 && next.centre < end; }
+};
+
+// How a block lists the pairs of words that it trains.
+enum class BlockLayout {
+  targets,    // each example has its `targets`
+  by_window,  // example k is the centre of windows[k], and predicts the rest of it
+  by_target,  // the examples are `words`, and each window's context predicts its centre
+};
+
 // A few examples that are trained together, in one step of the updater.
 struct Block {
   // The encoder fills these.
@@ -33,6 +51,9 @@ struct Block {
   std::vector<float> weights;  // scales each example's loss
   // Optional. Where examples share targets: a short list that holds them all, to prefetch from.
   std::span<const uint32_t> target_pool;
+  // In place of `targets`, for a loss that takes whole windows: some text, and windows on it.
+  std::vector<uint32_t> words;
+  std::vector<Window> windows;
 
   // The loss fills these, one block ahead, so that their rows can be prefetched.
   IdGroups paths;                 // tree nodes, with their bits as values
@@ -47,6 +68,8 @@ struct Block {
     inputs.clear();
     targets.clear();
     weights.clear();
+    words.clear();
+    windows.clear();
     paths.clear();
     samples.clear();
   }

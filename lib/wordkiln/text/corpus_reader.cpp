@@ -101,7 +101,7 @@ Vocabulary choose_vocabulary(const WordTally& seen, const Totals& totals,
 // is Vocabulary::kAbsent.
 template <class NewId>
 void renumber(TokenStream& stream, NewId new_id) {
-  stream.rewrite([&](std::span<const uint32_t> from, uint64_t position, uint32_t* to) {
+  stream.rewrite_in_parallel([&](std::span<const uint32_t> from, uint64_t position, uint32_t* to) {
     size_t size = 0;
     for (const uint32_t id : from) {
       if (id == Corpus::kRecordEnd) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
+#include "wordkiln/base/threads.h"
 #include "wordkiln/io/spill_array.h"
 #include "wordkiln/text/corpus_reader.h"
 #include "wordkiln/text/word_counter.h"
@@ -55,6 +57,24 @@ struct TokenStream {
       written += segment.size;
     }
     ids.truncate(written);
+  }
+
+  // The same on the context's threads, for a `rewrite` that treats each segment on its own.
+  template <class Rewrite>
+  void rewrite_in_parallel(const Rewrite& rewrite_segment) {
+    std::vector<size_t> starts{0};
+    for (const Segment& segment : segments) starts.push_back(starts.back() + segment.size);
+    std::vector<size_t> sizes(segments.size());
+    parallel_for(segments.size(), context->thread_count(), [&](size_t k, size_t /*thread*/) {
+      context->check_stop();
+      const auto own = ids.items().subspan(starts[k], segments[k].size);
+      sizes[k] = rewrite_segment(own, starts[k], own.data());
+    });
+    auto size = sizes.begin();
+    rewrite([&](std::span<const uint32_t> from, uint64_t /*position*/, uint32_t* to) {
+      if (*size > 0) std::memmove(to, from.data(), *size * sizeof *to);
+      return *size++;
+    });
   }
 };
 

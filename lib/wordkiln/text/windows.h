@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wordkiln/base/random.h"
+#include "wordkiln/text/block.h"
 #include "wordkiln/text/corpus.h"
 
 namespace wordkiln {
@@ -14,26 +15,15 @@ namespace wordkiln {
 // The last entry also holds for all later words. Few are subsampled, so the list stays in cache.
 std::vector<uint32_t> keep_thresholds(std::span<const uint64_t> counts, double subsample);
 
-struct KeptShares {
-  double of_all;    // of the corpus's words, those that subsampling keeps
-  double top_word;  // of those kept, the most frequent word's
-};
-KeptShares kept_shares(std::span<const uint64_t> counts, std::span<const uint32_t> keep);
+// How often an epoch expects to keep each word.
+std::vector<double> kept_counts(std::span<const uint64_t> counts, std::span<const uint32_t> keep);
 
 // What all workers of an embedding run share.
 struct WindowSettings {
   const Corpus* corpus;
   std::vector<uint32_t> keep;  // from `keep_thresholds`
   size_t radius;               // the largest; kWholeRecord makes each record one window
-};
-
-// A word's context: the kept words from `begin` up to `end`, without the one at `centre`.
-struct Window {
-  uint32_t begin;
-  uint32_t centre;
-  uint32_t end;
-
-  size_t context_size() const { return end - begin - 1; }
+  size_t pieces = 1;           // that a visit takes; see `piece_of`
 };
 
 // Copies a window's context to `out`, and returns the end of the copy. It may read and write up to
@@ -52,16 +42,19 @@ inline uint32_t* copy_context(const uint32_t* words, Window window, uint32_t* ou
   return out;
 }
 
-// Subsamples one chunk and gives each kept word a window of random radius within its record.
+// Subsamples the text of one visit and gives each kept word a window within its record.
 class ChunkWindows {
  public:
   explicit ChunkWindows(const WindowSettings& settings) : settings_(settings) {}
 
-  void load(size_t chunk, uint64_t first_step, Random& random);
-  // Reorders the windows, so that each `count` in a row come from all over the chunk.
-  void interleave(size_t count);
-  // The next `count` windows, or as many as are left. A word that is alone has none. They share a
-  // radius, which changes no word's chances and lets the CPU predict each loop over a context.
+  void load(size_t chunk, size_t epoch, uint64_t first_step, Random& random);
+  // Reorders the windows, so that each `count` in a row are runs of `run` neighbours from all over
+  // the text. The next `count` go on where those runs end.
+  void interleave(size_t count, size_t run);
+  // The next `count` windows, or as many as are left. A word that is alone has none.
+  std::span<const Window> take(size_t count, size_t radius);
+  // The same with a random radius. Sharing one changes no word's chances, and lets the CPU predict
+  // each loop over a context.
   std::span<const Window> take(size_t count, Random& random);
 
   std::span<const uint32_t> words() const { return {words_.data(), count_}; }
@@ -69,21 +62,22 @@ class ChunkWindows {
   std::span<const uint32_t> words_under(std::span<const Window> windows) const {
     return {&words_[windows.front().begin], &words_[windows.back().end]};
   }
-  // The step of the windows last taken. Every word counts, kept or not.
+  // The step of the windows last taken. The chunk's steps are spread evenly over the windows.
   uint64_t step() const { return step_; }
 
  private:
+  void add_piece(std::span<const uint32_t> ids, Random& random);
   // Gives the record's words their windows, or drops a lone word. Returns the words now kept.
   uint32_t end_record(uint32_t begin, uint32_t end);
 
   const WindowSettings& settings_;
   std::vector<uint32_t> words_;
-  std::vector<uint32_t> steps_;  // before each kept word
   std::vector<Window> windows_;  // each is its whole record until it is taken
   std::vector<Window> reordered_;
   size_t count_ = 0;
   size_t taken_ = 0;
   uint64_t first_step_ = 0;
+  uint64_t steps_ = 0;
   uint64_t step_ = 0;
 };
 

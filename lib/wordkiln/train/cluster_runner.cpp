@@ -15,7 +15,7 @@ constexpr size_t kChunksPerThread = 64;
 constexpr size_t kFewestRoundsPerEpoch = 24;
 // Tables list their rows by falling frequency. This many are exchanged after every round, twice
 // as many after every second round, and so on, which by Zipf's law is after about equal use.
-constexpr size_t kRowsEveryRound = 2048;
+constexpr size_t kRowsEveryRound = 512;
 
 // Holds a round's loss back until the ranks have pooled theirs.
 struct RoundLoss final : RunObserver {

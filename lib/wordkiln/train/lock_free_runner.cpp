@@ -11,6 +11,9 @@ namespace {
 constexpr size_t kLongestWait = 64;
 // Copies that merge less often than this in a run would drift apart.
 constexpr size_t kFewestMerges = 32;
+// Chunks that are trained at once see little of each other's changes, and their rates are out of
+// order. That costs accuracy unless they are a small part of the run: so many for each worker.
+constexpr size_t kFewestVisits = 32;
 
 // How many of its chunks a thread may keep a copy of a row for, or 0 if none. A copy decays only
 // when it is merged, so that wait may hold back only a small share of the weights' size.
@@ -31,10 +34,15 @@ size_t longest_wait(const RunSetup& setup, size_t threads) {
   return decays_less(chunk, 0.1) ? 1 : 0;
 }
 
+size_t useful_workers(const RunSetup& setup) {
+  const std::vector<uint64_t>& steps = setup.plan.chunk_steps;
+  const size_t visits = setup.schedule.last_step() / std::ranges::max(steps);
+  return std::min({setup.threads, steps.size(), std::max<size_t>(visits / kFewestVisits, 2)});
+}
+
 class LockFreeRunner final : public Runner {
  public:
-  explicit LockFreeRunner(const RunSetup& setup)
-      : setup_(setup), workers_(std::min(setup.threads, setup.plan.chunk_steps.size())) {}
+  explicit LockFreeRunner(const RunSetup& setup) : setup_(setup), workers_(useful_workers(setup)) {}
 
   size_t run(std::span<const ChunkVisit> visits, RunObserver& observer) override {
     std::atomic<size_t> next = 0;

@@ -52,11 +52,7 @@ void Worker::train_block(const Block& block, LossTotal* total) {
   learner_.loss->train({block, hidden, change, static_cast<float>(schedule_.rate(block.step)),
                         queue_, total == nullptr ? nullptr : &total->loss});
   learner_.encoder->backward(block, change);
-
-  if (total == nullptr) return;
-  for (size_t i = 0; i < examples; ++i) {
-    total->targets += block.weights[i] * static_cast<double>(block.targets[i].size());
-  }
+  if (total != nullptr) total->targets += learner_.loss->count_targets(block);
 }
 
 }  // namespace wordkiln

@@ -5,7 +5,8 @@
 
 namespace wordkiln {
 
-enum class VectorTable { input, output };
+// `chosen` is what the model's `word_vectors` says.
+enum class VectorTable { input, output, chosen };
 
 enum class VectorFormat { word2vec, word2vec_text, glove, npy, projector };
 

@@ -40,7 +40,24 @@ WordVectors::WordVectors(const Model& model, VectorTable table)
     throw Error("the model has {} words but a {}x{} {} table; the file is damaged", size(),
                 table_.rows(), dim(), name);
   }
-  if (table == VectorTable::input) subwords_ = SubwordIndex(model, table_.rows());
+  if (table != VectorTable::output) subwords_ = SubwordIndex(model, table_.rows());
+  if (table == VectorTable::chosen && sums_word_vectors(model.options)) open_sum();
+}
+
+void WordVectors::open_sum() {
+  added_ = WeightTable(*model_, kOutputTable);
+  if (added_.rows() < size() || added_.cols() != dim()) {
+    throw Error("the model's input and output tables differ in shape; the file is damaged");
+  }
+  centre_.resize(dim());
+  std::vector<double> total(dim());
+  std::vector<float> vector(dim());
+  for (size_t id = 0; id < size(); ++id) {
+    copy_vector(id, vector);
+    std::ranges::transform(total, vector, total.begin(), std::plus());
+  }
+  const auto words = static_cast<double>(size());
+  std::ranges::transform(total, centre_.begin(), [=](double sum) { return sum / words; });
 }
 
 uint32_t WordVectors::find(std::string_view word) const {
@@ -62,8 +79,15 @@ std::vector<std::string> WordVectors::query_words(const Record& record) const {
 }
 
 void WordVectors::copy_vector(size_t id, std::span<float> out) const {
-  if (subwords_.buckets() == 0) return table_.copy_row(id, out.data());
-  spell(id, words()[id], out);
+  if (subwords_.buckets() > 0) {
+    spell(id, words()[id], out);
+    return;
+  }
+  table_.copy_row(id, out.data());
+  if (centre_.empty()) return;
+  const auto row = static_cast<uint32_t>(id);
+  added_.add_rows({&row, 1}, nullptr, out.data());
+  std::ranges::transform(out, centre_, out.begin(), std::minus());
 }
 
 bool WordVectors::spell(uint32_t id, std::string_view word, std::span<float> out) const {
@@ -101,7 +125,7 @@ void WordVectors::sentence_vector(const Record& record, std::span<float> out) co
 }
 
 Tensor WordVectors::dense() const {
-  if (subwords_.buckets() == 0) return table_.dense();
+  if (subwords_.buckets() == 0 && centre_.empty()) return table_.dense();
   Matrix<float> rows(size(), dim());
   for (size_t id = 0; id < size(); ++id) copy_vector(id, rows.view().row(id));
   return Tensor::of(std::move(rows));
@@ -119,6 +143,18 @@ Matrix<float> WordVectors::unit_vectors(std::span<const uint32_t> ids,
     }
   });
   return units;
+}
+
+Model with_vectors_as_input(Model model) {
+  if (!sums_word_vectors(model.options)) return model;
+  const WordVectors vectors(model);
+  Matrix<float> rows(vectors.size(), vectors.dim());
+  for (size_t id = 0; id < rows.rows(); ++id) vectors.copy_vector(id, rows.view().row(id));
+  erase_table(model, kInputTable);
+  erase_table(model, kOutputTable);
+  model.tensors[kInputTable] = Tensor::of(std::move(rows));
+  model.options.word_vectors = WordVectorKind::input;
+  return model;
 }
 
 bool normalize(std::span<float> vector) {

@@ -22,7 +22,7 @@ namespace wordkiln {
 class WordVectors {
  public:
   // Throws Error if the model has no such vectors.
-  explicit WordVectors(const Model& model, VectorTable table = VectorTable::input);
+  explicit WordVectors(const Model& model, VectorTable table = VectorTable::chosen);
 
   const Vocabulary& words() const { return *words_; }
   size_t size() const { return words_->size(); }
@@ -49,13 +49,25 @@ class WordVectors {
   Matrix<float> unit_vectors(std::span<const uint32_t> ids, const Context& context) const;
 
  private:
+  void open_sum();
   bool spell(uint32_t id, std::string_view word, std::span<float> out) const;
 
   const Model* model_;
   const Vocabulary* words_;
   WeightTable table_;
   SubwordIndex subwords_;
+  // Of a sum: its second table, and the mean over the vocabulary that is taken from it.
+  WeightTable added_;
+  std::vector<float> centre_;
 };
+
+// Under hsigmoid the output rows belong to tree nodes, and `word_vectors` does not apply.
+inline bool sums_word_vectors(const Options& options) {
+  return options.word_vectors == WordVectorKind::sum && options.loss != LossKind::hsigmoid;
+}
+
+// `model` with its words' vectors as its input rows, for what can keep only that table.
+Model with_vectors_as_input(Model model);
 
 // Scales `vector` to unit length. Returns false, and zeroes it, if it has no direction.
 bool normalize(std::span<float> vector);

@@ -43,6 +43,13 @@ HWY_INLINE hn::Vec<D> exp_of_negative(D d, hn::Vec<D> x) {
   }
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> sigmoid_of(D d, hn::Vec<D> z) {
+  const auto one = hn::Set(d, hn::TFromD<D>{1});
+  const auto small = exp_of_negative(d, hn::Neg(hn::Abs(z)));
+  return hn::Div(hn::IfThenElse(hn::Lt(z, hn::Zero(d)), small, one), hn::Add(one, small));
+}
+
 template <class T>
 struct LogisticDeltas {
   T* z;
@@ -51,13 +58,25 @@ struct LogisticDeltas {
 
   template <class D>
   HWY_INLINE void operator()(D d, size_t at) const {
-    const auto one = hn::Set(d, T{1});
-    const auto score = hn::LoadU(d, z + at);
-    const auto small = exp_of_negative(d, hn::Neg(hn::Abs(score)));
-    auto delta =
-        hn::Div(hn::IfThenElse(hn::Lt(score, hn::Zero(d)), small, one), hn::Add(one, small));
+    auto delta = sigmoid_of(d, hn::LoadU(d, z + at));
     if (targets != nullptr) delta = hn::Sub(delta, hn::LoadU(d, targets + at));
     hn::StoreU(hn::Mul(delta, hn::LoadU(d, weights + at)), d, z + at);
+  }
+};
+
+template <class T>
+struct SigmoidColumns {
+  MatrixView<T> z;
+  T offset;
+  const T* weights;
+
+  template <class D>
+  HWY_INLINE void operator()(D d, size_t at) const {
+    const auto weight = hn::LoadU(d, weights + at);
+    for (size_t k = 0; k < z.rows; ++k) {
+      const auto score = hn::Add(hn::LoadU(d, z[k] + at), hn::Set(d, offset));
+      hn::StoreU(hn::Mul(sigmoid_of(d, score), weight), d, z[k] + at);
+    }
   }
 };
 

@@ -16,12 +16,6 @@ namespace wordkiln::HWY_NAMESPACE {
 // AVX2 has 16 registers, and these kernels need three beside the panel.
 inline constexpr size_t kGroupPanel = HWY_TARGET == HWY_AVX2 ? 13 : 8;
 
-template <size_t kVectors, class D>
-HWY_INLINE void load_panel(D d, const hn::TFromD<D>* from, hn::Vec<D> (&panel)[kVectors]) {
-  WORDKILN_UNROLL
-  for (size_t v = 0; v < kVectors; ++v) panel[v] = hn::LoadU(d, from + v * kLanes<D>);
-}
-
 template <class T>
 struct DotGroups {
   static constexpr size_t kWidest = kGroupPanel;
@@ -91,8 +85,7 @@ struct SumGroups {
           panel[v] = hn::MulAdd(factor, hn::LoadU(d, row + v * kLanes<D>), panel[v]);
         }
       }
-      WORDKILN_UNROLL
-      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(panel[v], d, sum + v * kLanes<D>);
+      store_panel(d, panel, sum);
     }
   }
 };

@@ -36,6 +36,36 @@ HWY_INLINE T* panel_of(T* row, size_t column) {
   return row;
 }
 
+// GCC would otherwise load the vector again for each instruction that uses it.
+template <class D>
+HWY_INLINE hn::Vec<D> load_once(D d, const hn::TFromD<D>* from) {
+  auto vector = hn::LoadU(d, from);
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  asm("" : "+v"(vector.raw));
+#endif
+  return vector;
+}
+
+template <size_t kVectors, class D>
+HWY_INLINE void load_panel(D d, const hn::TFromD<D>* from, hn::Vec<D> (&panel)[kVectors]) {
+  WORDKILN_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) panel[v] = hn::LoadU(d, from + v * kLanes<D>);
+}
+
+template <size_t kVectors, class D>
+HWY_INLINE void store_panel(D d, const hn::Vec<D> (&panel)[kVectors], hn::TFromD<D>* to) {
+  WORDKILN_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) hn::StoreU(panel[v], d, to + v * kLanes<D>);
+}
+
+// sums += factor * panel
+template <size_t kVectors, class D>
+HWY_INLINE void add_multiple(D d, hn::TFromD<D> factor, const hn::Vec<D> (&panel)[kVectors],
+                             hn::Vec<D> (&sums)[kVectors]) {
+  WORDKILN_UNROLL
+  for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::MulAdd(hn::Set(d, factor), panel[v], sums[v]);
+}
+
 // Halving first needs fewer instructions than Highway's SumOfLanes, which fills every lane.
 template <class D>
 HWY_INLINE hn::TFromD<D> sum_of_lanes(D d, hn::Vec<D> vector) {

@@ -157,7 +157,8 @@ struct Weights {
   size_t col_stride;
 };
 
-// targets[r] += sum over k of weights(r, k) * sources[k]. Both give a row's pointer for an index.
+// targets[r] += scales[r] * sum over k of weights(r, k) * sources[k]. Targets and sources give a
+// row's pointer for an index, and null `scales` are all 1.
 template <class T, class Targets, class Sources>
 struct AddProduct {
   static constexpr size_t kWidest = HWY_TARGET == HWY_AVX3 ? 4 : 3;
@@ -166,10 +167,11 @@ struct AddProduct {
   Weights<T> weights;
   Sources sources;
   PrefetchQueue* ahead;
+  const T* scales = nullptr;
 
   template <size_t kVectors, class D>
   HWY_NOINLINE void run(D d, size_t column) const {
-    const auto [to, factors, from, queue] = *this;  // copies that no store can alias
+    const auto [to, factors, from, queue, gains] = *this;  // copies that no store can alias
     for (size_t first = 0; first < factors.rows; first += kRows) {
       if (queue != nullptr) queue->issue_some();
       const T* tile[kRows];
@@ -195,11 +197,12 @@ struct AddProduct {
       WORDKILN_UNROLL
       for (size_t r = 0; r < kRows; ++r) {
         if (first + r >= factors.rows) break;
+        const auto gain = hn::Set(d, gains == nullptr ? T{1} : gains[first + r]);
         T* target = panel_of(to[first + r], column);
         WORDKILN_UNROLL
         for (size_t v = 0; v < kVectors; ++v) {
           T* at = target + v * kLanes<D>;
-          hn::StoreU(hn::Add(hn::LoadU(d, at), sums[r][v]), d, at);
+          hn::StoreU(hn::MulAdd(gain, sums[r][v], hn::LoadU(d, at)), d, at);
         }
       }
     }

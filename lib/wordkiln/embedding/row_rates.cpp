@@ -1,0 +1,48 @@
+#include "wordkiln/embedding/row_rates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace wordkiln {
+namespace {
+
+constexpr double kLowestRate = 0.1;
+constexpr double kHighestRate = 8;
+// Adagrad's 0.5 costs accuracy.
+constexpr double kPower = 0.3;
+// From 1 MB of text to 100 MB, rows did best with a rate of 1 at this many uses an epoch.
+constexpr double kUsualUses = 2000;
+
+// The uses of the word behind a typical token: their geometric mean, over tokens.
+double typical_uses(std::span<const double> kept) {
+  double logs = 0;
+  for (const double uses : kept) logs += uses * std::log1p(uses);
+  return std::exp(logs / std::reduce(kept.begin(), kept.end()));
+}
+
+}  // namespace
+
+std::vector<double> uses_of_rows(const IdGroups& rows_of_words, std::span<const double> kept) {
+  if (rows_of_words.ids.empty()) return {kept.begin(), kept.end()};
+  std::vector<double> uses(size_t{1} + std::ranges::max(rows_of_words.ids));
+  for (size_t word = 0; word < kept.size(); ++word) {
+    for (const uint32_t row : rows_of_words[word]) uses[row] += kept[word];
+  }
+  return uses;
+}
+
+// In a larger corpus, or one of few words, a typical token keeps the rate that it has in 100 MB.
+RowRates::RowRates(std::span<const double> kept, double highest)
+    : usual_uses_(std::max(kUsualUses, 2 * typical_uses(kept))),
+      highest_(std::min(highest, kHighestRate)) {}
+
+std::vector<float> RowRates::of(std::span<const double> uses) const {
+  std::vector<float> rates(uses.size());
+  std::ranges::transform(uses, rates.begin(), [&](double count) {
+    return std::clamp(std::pow(usual_uses_ / (count + 1), kPower), kLowestRate, highest_);
+  });
+  return rates;
+}
+
+}  // namespace wordkiln
