@@ -1,96 +1,78 @@
 """Word vectors: speed and quality beside gensim, and how they hold up under load."""
 
-import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from .harness import REPEATS, ROOT, Bench, Benchmark, Run, Table, Word
-from .harness import median, require_module, run, run_module
-from .word_data import SCORE_COLUMNS, corpus, mean_cells, measure, scores
+from .harness import REPEATS, ROOT, Bench, Benchmark, Run, Table, Word, run
+from .word_data import SCORE_COLUMNS, Scores, cells, corpus, corpus_start, mean_scores, measure
+from .word_data import scores
+from .word_trainers import Job, Settings, gensim_result, take_turns, train, train_gensim
 
-Name = TypeVar("Name")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What all programs are told. Each keeps its own default learning rate."""
-
-    model: str = "skipgram"
-    hierarchical: bool = False
-    dim: int = 100
-    window: int = 5
-    negatives: int = 5
-    subsample: float = 1e-4
-    min_count: int = 5
-    epochs: int = 5
-
-    def wordkiln_flags(self) -> list[Word]:
-        loss: list[Word] = (["--loss", "hsigmoid"] if self.hierarchical
-                            else ["--negatives", self.negatives])
-        return ["--model", self.model, *loss, "--dim", self.dim, "--window", self.window,
-                "--subsample", self.subsample, "--min-count", self.min_count,
-                "--epochs", self.epochs]
-
-    def word2vec_flags(self) -> list[Word]:
-        return ["-cbow", int(self.model == "cbow"), "-hs", int(self.hierarchical),
-                "-negative", 0 if self.hierarchical else self.negatives, "-size", self.dim,
-                "-window", self.window, "-sample", self.subsample, "-min-count", self.min_count,
-                "-iter", self.epochs]
-
-    def gensim_arguments(self) -> dict[str, float]:
-        # gensim's one default rate is too low for CBOW, which gets word2vec's.
-        return {"sg": int(self.model == "skipgram"), "hs": int(self.hierarchical),
-                "negative": 0 if self.hierarchical else self.negatives, "vector_size": self.dim,
-                "window": self.window, "sample": self.subsample, "min_count": self.min_count,
-                "epochs": self.epochs, "alpha": 0.05 if self.model == "cbow" else 0.025}
+FAST = ROOT / "configs" / "fast.yaml"
+CBOW = Settings(model="cbow")
+HSIGMOID = Settings(hierarchical=True)
 
 
-def train(bench: Bench, settings: Settings, *flags: Word, text: Path | None = None,
-          launcher: Sequence[Word] = ()) -> tuple[Run, Path]:
-    """Trains with wordkiln. `flags` override the settings and the threads."""
-    model = bench.work / "vectors.wk"
-    return run(*launcher, bench.binary, "train", "-i", text or corpus(bench), "-o", model,
-               "--threads", bench.threads, *settings.wordkiln_flags(), *flags), model
-
-
-def beside_peers(title: str, settings: Settings, bench: Bench) -> Table:
-    require_module("gensim")
-    table = Table(f"{title} on {corpus(bench).stem}",
-                  ["Program", "Seconds", "Times wordkiln's", "Peak MB", *SCORE_COLUMNS])
-    ours = [train(bench, settings)[0]]
-    output = bench.work / "peer.bin"
-    arguments = json.dumps({**settings.gensim_arguments(), "workers": bench.threads})
-    peers = {"gensim": (run_module("gensim_word2vec", corpus(bench), output, arguments),
-                        scores(bench, output))}
-    for binary in bench.word2vec_binaries:
-        peers[binary.name] = (run(binary, "-train", corpus(bench), "-output", output, "-binary", 1,
-                                  "-threads", bench.threads, *settings.word2vec_flags()),
-                              scores(bench, output))
-    for _ in range(REPEATS - 1):
-        result, model = train(bench, settings)
-        ours.append(result)
-    rows = {"wordkiln": (median(ours), scores(bench, model)), **peers}
-    for name, (result, cells) in rows.items():
-        table.add(name, f"{result.seconds:.1f}", f"{result.seconds / median(ours).seconds:.1f}",
-                  f"{result.peak_mb:.0f}", *cells)
+def against_gensim(title: str, gensim: Run, rows: dict[str, tuple[Run, Scores]]) -> Table:
+    table = Table(title, ["Run", "Seconds", "Times gensim's speed", "Peak MB", *SCORE_COLUMNS])
+    for name, (result, measured) in rows.items():
+        table.add(name, f"{result.seconds:.1f}", f"{gensim.seconds / result.seconds:.1f}",
+                  f"{result.peak_mb:.0f}", *cells(measured))
     return table
 
 
-def take_turns(bench: Bench, jobs: Mapping[Name, Callable[..., tuple[Run, Path]]],
-               repeats: int = REPEATS) -> dict[Name, tuple[Run, list[str]]]:
-    """Each job's median run and mean scores, over several seeds. A job takes more flags."""
-    runs: dict[Name, list[Run]] = {name: [] for name in jobs}
-    measured: dict[Name, list[list[float | None]]] = {name: [] for name in jobs}
-    for seed in range(1, repeats + 1):
-        for name, job in jobs.items():
-            result, model = job("--seed", seed)
-            runs[name].append(result)
-            measured[name].append(measure(bench, model))
-    return {name: (median(runs[name]), mean_cells(measured[name])) for name in jobs}
+def beside_peers(title: str, settings: Settings, shortcuts: dict[str, Settings | Path],
+                 bench: Bench) -> Table:
+    """`shortcuts` are our quicker ways to the quality that the peers reach under `settings`."""
+    jobs: dict[str, Job] = {f"wordkiln, {name}": partial(train, bench, shortcut)
+                            for name, shortcut in shortcuts.items()}
+    jobs["wordkiln"] = partial(train, bench, settings)
+    if bench.baseline:
+        jobs[run(bench.baseline, "--version").stdout.splitlines()[0]] = partial(
+            train, bench, settings, binary=bench.baseline)
+    gensim = gensim_result(bench, settings)
+    rows = {**take_turns(bench, jobs), "gensim": gensim}
+    output = bench.work / "peer.bin"
+    for binary in bench.word2vec_binaries:
+        rows[binary.name] = (run(binary, "-train", corpus(bench), "-output", output, "-binary", 1,
+                                 "-threads", bench.threads, *settings.word2vec_flags()),
+                             measure(bench, output))
+    return against_gensim(f"{title} on {corpus(bench).stem}", gensim[0], rows)
+
+
+def equal_quality(bench: Bench) -> Table:
+    """Quality against time, which scripts/chart draws."""
+    gensim, goal = gensim_result(bench, Settings())
+    rows = take_turns(bench, {
+        "wordkiln, `fast.yaml`": partial(train, bench, FAST),
+        **{f"wordkiln, `epochs` {epochs}": partial(train, bench, Settings(epochs=epochs))
+           for epochs in (1, 2, 3, 5)}})
+    reached = [result.seconds for result, measured in rows.values()
+               if all(ours >= theirs for name, ours, theirs in zip(SCORE_COLUMNS, measured, goal)
+                      if ours is not None and theirs is not None and name != "SimLex")]
+    for epochs in (1, 2, 5):
+        rows[f"gensim, `epochs` {epochs}"] = gensim_result(bench, Settings(epochs=epochs))
+    verdict = (f"in {min(reached):.1f} s, {gensim.seconds / min(reached):.0f} times sooner"
+               if reached else "in no run")
+    return against_gensim(f"Skip-gram on {corpus(bench).stem} reaches gensim's analogies, WordSim "
+                          f"and MEN {verdict}", gensim, rows)
+
+
+def small(bench: Bench) -> Table:
+    table = Table(f"Skip-gram on the start of {corpus(bench).stem}",
+                  ["MB", "Program", "Seconds", *SCORE_COLUMNS])
+    for megabytes in (1, 10):
+        text = corpus_start(bench, megabytes)
+        result, measured = take_turns(bench, {0: partial(train, bench, Settings(), text=text)})[0]
+        table.add(megabytes, "wordkiln", f"{result.seconds:.1f}", *cells(measured))
+        seeds = []
+        for seed in range(1, REPEATS + 1):
+            result, model = train_gensim(bench, Settings(), text, seed)
+            seeds.append(measure(bench, model))
+        table.add(megabytes, "gensim", f"{result.seconds:.1f}", *cells(mean_scores(seeds)))
+    return table
 
 
 def compare_flags(bench: Bench, title: str, variants: dict[str, list[Word]],
@@ -101,18 +83,16 @@ def compare_flags(bench: Bench, title: str, variants: dict[str, list[Word]],
     results = take_turns(bench, {name: partial(train, bench, Settings(), *flags)
                                  for name, flags in variants.items()}, repeats)
     first, _ = next(iter(results.values()))
-    for name, (result, cells) in results.items():
+    for name, (result, measured) in results.items():
         table.add(name, f"{result.seconds:.1f}", f"{result.seconds / first.seconds:.2f}",
-                  f"{result.peak_mb:.0f}", *cells)
+                  f"{result.peak_mb:.0f}", *cells(measured))
     return table
 
 
 def best_vectors(bench: Bench) -> Table:
     table = Table(f"`configs/best-vectors.yaml` on {corpus(bench).stem}",
                   ["Seconds", "Peak MB", *SCORE_COLUMNS])
-    model = bench.work / "vectors.wk"
-    result = bench.wordkiln("train", ROOT / "configs" / "best-vectors.yaml", "-i", corpus(bench),
-                            "-o", model, "--threads", bench.threads)
+    result, model = train(bench, ROOT / "configs" / "best-vectors.yaml")
     table.add(f"{result.seconds:.1f}", f"{result.peak_mb:.0f}", *scores(bench, model))
     return table
 
@@ -159,10 +139,13 @@ def large(bench: Bench) -> Table:
 
 
 BENCHMARKS: dict[str, Benchmark] = {
-    "skipgram": partial(beside_peers, "Skip-gram with negative sampling", Settings()),
-    "cbow": partial(beside_peers, "CBOW with negative sampling", Settings(model="cbow")),
-    "hsigmoid": partial(beside_peers, "Skip-gram with hierarchical sigmoid",
-                        Settings(hierarchical=True)),
+    "skipgram": partial(beside_peers, "Skip-gram with negative sampling", Settings(),
+                        {"`fast.yaml`": FAST}),
+    "cbow": partial(beside_peers, "CBOW with negative sampling", CBOW,
+                    {"`epochs` 2": replace(CBOW, epochs=2)}),
+    "hsigmoid": partial(beside_peers, "Skip-gram with hierarchical sigmoid", HSIGMOID, {}),
+    "equal-quality": equal_quality,
+    "small": small,
     "best-vectors": best_vectors,
     "scaling": scaling,
     "deterministic": scaling,  # one table answers both

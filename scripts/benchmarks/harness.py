@@ -117,6 +117,7 @@ class Bench:
     threads: int
     word2vec_binaries: tuple[Path, ...]
     fasttext_binaries: tuple[Path, ...]
+    baseline: Path | None  # an earlier wordkiln
 
     def wordkiln(self, *arguments: Word, stdin: Path | None = None,
                  stdout: Path | None = None) -> Run:

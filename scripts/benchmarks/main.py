@@ -8,12 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, drop_ins, embeddings, fasttext, kernels, next_words, python_package,
-               queries, ranks, tuning)
+from . import (classifiers, drop_ins, embeddings, fasttext, graphs, kernels, next_words,
+               python_package, queries, ranks, threads, tuning)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
     **embeddings.BENCHMARKS,
+    **graphs.BENCHMARKS,
+    **threads.BENCHMARKS,
     **kernels.BENCHMARKS,
     **ranks.BENCHMARKS,
     **queries.BENCHMARKS,
@@ -38,6 +40,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="also time this program, which takes word2vec's flags; may repeat")
     parser.add_argument("--fasttext", type=Path, action="append", default=[], metavar="BINARY",
                         help="also time this build of fastText; may repeat")
+    parser.add_argument("--baseline", type=Path, metavar="BINARY",
+                        help="also time this earlier wordkiln on word vectors")
     parser.add_argument("--binary", type=Path, help="time this wordkiln, and build nothing")
     arguments = parser.parse_intermixed_args()
     has_data = arguments.names and arguments.names[0] not in BENCHMARKS
@@ -75,7 +79,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="wordkiln-benchmark-") as work:
         bench = Bench(binary, arguments.data, Path(work), arguments.threads,
                       tuple(path.absolute() for path in arguments.word2vec),
-                      tuple(path.absolute() for path in arguments.fasttext))
+                      tuple(path.absolute() for path in arguments.fasttext),
+                      arguments.baseline.absolute() if arguments.baseline else None)
         print(describe_machine(bench))
         chosen = {BENCHMARKS[name]: name for name in arguments.names or BENCHMARKS}
         for benchmark, name in chosen.items():

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .embeddings import Settings, train
 from .harness import Bench, Benchmark, Table, Word, require_module, run_module
 from .word_data import corpus
+from .word_trainers import Settings, train
 
 K = 50
 # gensim takes the same time for any word, and minutes for all of them.

@@ -6,9 +6,9 @@ import shutil
 from dataclasses import dataclass
 from functools import partial
 
-from .embeddings import Settings, take_turns, train
 from .harness import Bench, Benchmark, Run, Table, Unavailable
-from .word_data import SCORE_COLUMNS, corpus
+from .word_data import SCORE_COLUMNS, cells, corpus, corpus_start
+from .word_trainers import Settings, take_turns, train
 
 # The words that a thread trains in a full round: kChunksPerThread chunks of kChunkWords.
 WORDS_PER_ROUND = 64 * 8000
@@ -61,22 +61,25 @@ def project(training_seconds: float, exchange: Round) -> Table:
     return table
 
 
-def mpi(bench: Bench) -> Table:
+def mpi(megabytes: int | None, bench: Bench) -> Table:
     if not shutil.which("mpirun"):
         raise Unavailable("mpirun is not installed")
+    text = corpus_start(bench, megabytes) if megabytes else corpus(bench)
     table = WithProjection(
-        f"Skip-gram on {corpus(bench).stem}, in ranks of one thread on this machine",
+        f"Skip-gram on {text.stem}, in ranks of one thread on this machine",
         ["Ranks", "Seconds", "Speed-up", "MB a round", *SCORE_COLUMNS])
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     settings = Settings()
     launcher = ["mpirun", *as_root, "--oversubscribe", "-np"]
     results = take_turns(bench, {
-        ranks: partial(train, bench, settings, "--threads", 1, launcher=[*launcher, ranks])
+        ranks: partial(train, bench, settings, "--threads", 1, text=text,
+                       launcher=[*launcher, ranks])
         for ranks in (1, 2, 4)})
     runs = {ranks: result for ranks, (result, _) in results.items()}
-    for ranks, (result, cells) in results.items():
+    for ranks, (result, measured) in results.items():
         table.add(ranks, f"{result.seconds:.1f}", f"{runs[1].seconds / result.seconds:.2f}",
-                  f"{Round.of(result).megabytes:.1f}" if ranks > 1 else "–", *cells)
+                  f"{Round.of(result).megabytes:.1f}" if ranks > 1 else "–",
+                  *cells(measured))
 
     words = int(re.findall(r"read (\d+) words", runs[1].stderr)[0]) * settings.epochs
     # Two ranks, since more may have to share a core.
@@ -84,4 +87,4 @@ def mpi(bench: Bench) -> Table:
     return table
 
 
-BENCHMARKS: dict[str, Benchmark] = {"mpi": mpi}
+BENCHMARKS: dict[str, Benchmark] = {"mpi": partial(mpi, None), "mpi-half": partial(mpi, 50)}

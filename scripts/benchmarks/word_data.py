@@ -7,10 +7,11 @@ import re
 import statistics
 from pathlib import Path
 
-from .harness import Bench, Unavailable
+from .harness import Bench, Unavailable, run
 
 DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
-SCORE_COLUMNS = ("Analogies", "WordSim", "MEN")
+SCORE_COLUMNS = ("Analogies", "WordSim", "SimLex", "MEN")
+Scores = list[float | None]  # one for each of SCORE_COLUMNS
 
 # Model-labelled pairs, which give a few hundred analogies to a run without a data folder.
 RELATIONS = {
@@ -51,11 +52,17 @@ def corpus(bench: Bench) -> Path:
     return path
 
 
-def measure(bench: Bench, model: Path) -> list[float | None]:
-    """A score for each of SCORE_COLUMNS."""
+@functools.cache
+def corpus_start(bench: Bench, megabytes: int) -> Path:
+    path = bench.work / f"first-{megabytes}MB.txt"
+    run("head", "-c", megabytes * 1_000_000, corpus(bench), stdout=path)
+    return path
+
+
+def measure(bench: Bench, model: Path) -> Scores:
     folder = bench.data / "eval" if bench.data else write_analogies(bench.work)
-    analogies, *pairs = (folder / name
-                         for name in ("questions-words.txt", "wordsim353.tsv", "men.txt"))
+    analogies, *pairs = (folder / name for name in (
+        "questions-words.txt", "wordsim353.tsv", "simlex999.txt", "men.txt"))
 
     def score(file: Path, metric: str, *flags: str) -> float | None:
         return bench.evaluate(model, file, *flags)[0][metric] if file.exists() else None
@@ -64,11 +71,15 @@ def measure(bench: Bench, model: Path) -> list[float | None]:
             *(score(file, "spearman") for file in pairs)]
 
 
-def mean_cells(models: list[list[float | None]]) -> list[str]:
+def mean_scores(models: list[Scores]) -> Scores:
     columns = ([score for score in column if score is not None] for column in zip(*models))
-    return [format(statistics.mean(column), form) if column else "–"
-            for column, form in zip(columns, (".1%", ".3f", ".3f"))]
+    return [statistics.mean(column) if column else None for column in columns]
+
+
+def cells(measured: Scores) -> list[str]:
+    return ["–" if score is None else format(score, form)
+            for score, form in zip(measured, (".1%", ".3f", ".3f", ".3f"))]
 
 
 def scores(bench: Bench, model: Path) -> list[str]:
-    return mean_cells([measure(bench, model)])
+    return cells(measure(bench, model))
