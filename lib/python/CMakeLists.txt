@@ -36,7 +36,9 @@ endforeach()
 if(SKBUILD)
   install(TARGETS wordkiln_extension DESTINATION wordkiln COMPONENT wheel)
   install(FILES ${package}/_keywords.pyi DESTINATION wordkiln COMPONENT wheel)
-  install(TARGETS wordkiln_app DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  # auditwheel's own launcher for a program does not find it after `pip install --user`.
+  install(TARGETS wordkiln_app DESTINATION wordkiln/bin COMPONENT wheel)
+  install(PROGRAMS launcher.py RENAME wordkiln DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
   # auditwheel copies the linked libraries into this folder, but cannot see one that is loaded.
   if(WORDKILN_BUNDLE_OPENBLAS)
     file(REAL_PATH ${OpenBLAS_LIBRARY} openblas_content)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .classifiers import data_file, for_peers
+from .classifiers import for_peers
 from .harness import REPEATS, Bench, Benchmark, Table, Unavailable, Word, run
 from .word_data import corpus
 
@@ -60,21 +60,22 @@ def large_vectors(bench: Bench) -> tuple[Path, Path]:
     os.remove(source)
     rng, lines = random.Random(1), bench.work / "words.txt"
     lines.write_text("".join(" ".join(f"w{rng.randrange(words)}" for _ in range(20)) + "\n"
-                             for _ in range(100_000)))
+                             for _ in range(50_000)))
     return bench.work / "large.wk", lines
 
 
+def large_classifier(bench: Bench) -> tuple[Path, Path]:
+    """A file of fastText's with all the corpus's words and n-grams, untrained, and lines for it."""
+    labelled = bench.work / "labelled.txt"
+    with corpus(bench).open("rb") as lines, labelled.open("wb") as out:
+        out.writelines(b"__label__%d %b" % (number % 20, line) for number, line in enumerate(lines))
+    run("fasttext", "supervised", "-input", labelled, "-output", bench.work / "classifier",
+        "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5, "-dim", DIM, "-bucket", 950_000)
+    return bench.work / "classifier.bin", start_of_corpus(bench)
+
+
 def workers(bench: Bench) -> Table:
-    labelled = for_peers(bench, "articles", "train")
-    short = bench.work / "short.txt"
-    with labelled.open() as lines:  # 200 labels, and all the words
-        short.write_text("".join(f"__label__{number % 200} {line.partition(' ')[2]}"
-                                 for number, line in enumerate(lines)))
-    run("fasttext", "supervised", "-input", short, "-output", bench.work / "large", "-epoch", 1,
-        "-loss", "hs", "-wordNgrams", 2, "-minn", 3, "-maxn", 5, "-dim", DIM, "-bucket", 950_000,
-        "-thread", bench.threads)
-    classifier = (bench.work / "large.bin").rename(bench.work / "classifier.bin")
-    jobs = {"fastText's classifier, `predict`": (classifier, data_file(bench, "articles", "test")),
+    jobs = {"fastText's classifier, `predict`": large_classifier(bench),
             "Word vectors, `embed`": large_vectors(bench)}
     table = Table(f"{WORKERS} spawned workers with one model, beyond Python's own memory",
                   ["Model and call", "Words", "File, MB", "All workers, MB", "Own MB of each",

@@ -23,16 +23,17 @@ def own_bytes() -> int:
 
 def work(path: str, lines: str, calls: int) -> tuple[int, int]:
     texts = Path(lines).read_text(encoding="utf-8").splitlines()
+    first_words = [text.partition(" ")[0] for text in texts]
     before = own_bytes()
     model = wordkiln.load(path)
     answer: Any = model.predict if model.labels else model.embed
     for start in range(0, len(texts), 1000):
         answer(texts[start:start + 1000], threads=1)
-    answer = model.predict if model.labels else lambda text: model[text.partition(" ")[0]]
-    for text in texts:
+    answer = model.predict if model.labels else model.__getitem__
+    for text in first_words:
         answer(text)
     warm = own_bytes()
-    for text in itertools.islice(itertools.cycle(texts), calls):
+    for text in itertools.islice(itertools.cycle(first_words), calls):
         answer(text)
     return warm - before, own_bytes() - warm
 
