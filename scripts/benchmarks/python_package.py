@@ -70,7 +70,7 @@ def large_classifier(bench: Bench) -> tuple[Path, Path]:
     with corpus(bench).open("rb") as lines, labelled.open("wb") as out:
         out.writelines(b"__label__%d %b" % (number % 20, line) for number, line in enumerate(lines))
     run("fasttext", "supervised", "-input", labelled, "-output", bench.work / "classifier",
-        "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5, "-dim", DIM, "-bucket", 950_000)
+        "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5, "-dim", DIM, "-bucket", 1_020_000)
     return bench.work / "classifier.bin", start_of_corpus(bench)
 
 

@@ -61,6 +61,9 @@ LABELLED = {
     "arrays": lambda texts, labels: (pa.array(texts), pa.array(labels)),
     "label lists": lambda texts, labels: (texts, [["__label__" + label] for label in labels]),
     "frame": lambda texts, labels: (pd.DataFrame({"category": labels, "body": texts}),),
+    "lines": lambda texts, labels: (map("__label__{} {}\n".format, labels, texts),),
+    "untidy frame": lambda texts, labels: (
+        pd.DataFrame({"label": labels, "text": texts, 7: [1, "\ud800"] * 200}).set_index("label"),),
     "table": lambda texts, labels: (pa.table({"text": texts, "label": labels}),),
     "table and labels": lambda texts, labels: (pa.table({"text": texts}), np.array(labels)),
 }
@@ -111,6 +114,8 @@ def test_numbers_are_tokens_and_labels():
     with pytest.warns(UserWarning, match="left out 1 of 4"):
         model = wordkiln.train(["a", "b", "c", "d"], pd.Series([1, 2.5, None, 1]))
     assert model.labels == ["1", "2.5"]
+    model = wordkiln.train(["a", "b", "a b"], np.array([[1, 0, 0], [0, 0, 1], [1, 0, 1]]))
+    assert model.labels == ["0", "2"]
 
 
 def test_weights_decide_between_labels():
@@ -119,6 +124,7 @@ def test_weights_decide_between_labels():
         assert model.predict("same text")[0][0] == winner
 
 
+@pytest.mark.filterwarnings("ignore:the saved model has not seen")
 def test_an_iterator_is_read_on_the_calling_thread(texts, labels):
     database = sqlite3.connect(":memory:")  # which refuses any other thread
     database.execute("create table rows (text, label)")

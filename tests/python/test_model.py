@@ -142,6 +142,7 @@ def test_filter_is_the_command(command, classifier, texts):
     (lambda vectors, labeller: vectors.save("absent/m.wk"), FileNotFoundError, "absent"),
     (lambda vectors, labeller: labeller.perplexity("oak"), ValueError, "next-word"),
     (lambda vectors, labeller: labeller.predict("oak", k=0), ValueError, "`k`"),
+    (lambda vectors, labeller: labeller.predict("oak", k="2"), TypeError, "`k`"),
     (lambda vectors, labeller: labeller.predict("oak", threshold=2), ValueError, "`threshold`"),
     (lambda vectors, labeller: labeller.predict("oak", top=2), TypeError, "'top'"),
     (lambda vectors, labeller: labeller.predict(7), TypeError, "not int"),
@@ -151,6 +152,7 @@ def test_filter_is_the_command(command, classifier, texts):
     (lambda vectors, labeller: wordkiln.filter(labeller, "a", "b"), ValueError, "nothing to do"),
     (lambda vectors, labeller: wordkiln.load("absent.wk"), FileNotFoundError, "absent.wk"),
     (lambda vectors, labeller: wordkiln.load(__file__), wordkiln.DataError, "test_model.py"),
+    (lambda vectors, labeller: wordkiln.load("."), IsADirectoryError, "name a file"),
     (lambda vectors, labeller: wordkiln.load(None), TypeError, "NoneType"),
     (lambda vectors, labeller: wordkiln.Model("m.wk"), TypeError, "wordkiln.load"),
 ])

@@ -16,6 +16,7 @@ int errno_of(const Exception& error) {
     const std::string cause = ": " + std::generic_category().message(code);
     if (message.find(cause, refusal) != std::string_view::npos) return code;
   }
+  if (message.ends_with(": is a directory; name a file")) return EISDIR;
   return error.kind() == ErrorKind::cannot_open ? ENOENT : 0;
 }
 

@@ -11,11 +11,29 @@ namespace {
 
 bool is_iterator(const nb::object& iterable) { return PyIter_Check(iterable.ptr()) != 0; }
 
+// A text that comes without labels may have them in it, as a line of fastText's does.
+void read_labelled_line(nb::handle item, Record& record) {
+  constexpr std::string_view kPrefix = "__label__";
+  constexpr std::string_view kSpaces = " \t\r\n";
+  read_record(item, record);
+  if (record.text.find(kPrefix) == std::string::npos) return;
+  const std::string line = std::exchange(record.text, {});
+  for (size_t at = 0; (at = line.find_first_not_of(kSpaces, at)) != std::string::npos;) {
+    const auto word = std::string_view(line).substr(at, line.find_first_of(kSpaces, at) - at);
+    at += word.size();
+    if (!word.starts_with(kPrefix)) {
+      record.text.append(word) += ' ';
+    } else if (word != kPrefix) {
+      record.labels.emplace_back(word.substr(kPrefix.size()));
+    }
+  }
+}
+
 Records from_iterable(const nb::object& texts, std::optional<uint64_t> size) {
-  const auto start = [texts = share(texts)](Reading, const Context& context) {
-    return [feed = Feed(texts, read_record, context)](Record& record) mutable {
-      return feed.next(record);
-    };
+  const auto start = [texts = share(texts)](Reading reading, const Context& context) {
+    const Feed::Read read = reading == Reading::labelled ? read_labelled_line : read_record;
+    return
+        [feed = Feed(texts, read, context)](Record& record) mutable { return feed.next(record); };
   };
   return {from_generators(start, !is_iterator(texts), size.value_or(0))};
 }

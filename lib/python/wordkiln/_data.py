@@ -81,13 +81,28 @@ def _sparse_source(matrix: Any) -> _native.Source:
                                np.ascontiguousarray(rows.data, np.float32))
 
 
+def _table_of_frame(frame: Any) -> Any:
+    import pyarrow
+
+    def column_of(cells: Any) -> Any:
+        try:
+            return pyarrow.array(cells, from_pandas=True)
+        except (pyarrow.ArrowException, UnicodeError, OverflowError):  # a mix of types, say
+            return pyarrow.array([None if is_missing(cell) else str(cell).encode(errors="replace")
+                                  for cell in cells], pyarrow.large_binary())
+
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    return pyarrow.table([column_of(cells) for _, cells in frame.items()],
+                         names=[str(name) for name in frame.columns])
+
+
 def _table_in(data: Any) -> Any:
     """What gives `data`'s Arrow stream, or None if it is to be iterated."""
     if _is_instance(data, "pandas", "Series"):  # which needs no pyarrow that way
         return None
     if _is_instance(data, "pandas", "DataFrame"):
-        import pyarrow
-        return pyarrow.Table.from_pandas(data, preserve_index=any(data.index.names))
+        return _table_of_frame(data)
     if _is_instance(data, "datasets", "Dataset"):
         import pyarrow
         tables = data.with_format("arrow")
@@ -138,6 +153,12 @@ class _LabelNames:
         return map(_label_names, self._labels)
 
 
+def _marks_labels(labels: object) -> bool:
+    """Whether it has a column of 0 or 1 for each label, as scikit-learn does it."""
+    return (isinstance(labels, np.ndarray) and labels.ndim == 2 and labels.shape[1] > 1
+            and labels.dtype.kind in "fiub" and bool(np.isin(labels, (0, 1)).all()))
+
+
 def _check_one_each(what: str, values: object, size: int | None) -> None:
     if size is not None and isinstance(values, Sized) and len(values) != size:
         raise ValueError(f"there are {size} texts but {len(values)} {what}; give one for each text")
@@ -151,6 +172,8 @@ def source_of(data: Data, labels: Labels | None = None,
     if labels is not None:
         if hasattr(labels, "columns") or hasattr(labels, "tocsr"):
             raise TypeError("`labels` must have an item for each text, and cannot be a table")
+        if _marks_labels(labels):
+            labels = [np.flatnonzero(row) for row in labels]
         items = _items_of("`labels` must have an item for each text", labels)
         _check_one_each("labels", labels, size)
         names = _LabelNames(items)

@@ -126,6 +126,11 @@ class Model:
         `k=-1` asks for all.
         """
         predictor = self._predictor
+        # The usual types are left to the extension to check, since one text takes so little time.
+        if type(k) is not int:
+            k = count_of("k", k, least=-1)
+        if type(threshold) not in (int, float):
+            threshold = share_of("threshold", threshold)
         if not reading:
             if isinstance(text, str):
                 return predictor.one(text, k, threshold)
