@@ -51,7 +51,11 @@ class Export final : public Command {
           "--space-as");
     }
     check_writable(output_, {model_path_});
-    save_as(open_model(), output_, ModelFormat::fasttext);
+    const TrainedModel model = open_model();
+    if (table() == VectorTable::input && model.options().word_vectors == WordVectorKind::sum) {
+      throw UsageError("--format fasttext writes this model's summed vectors; leave out --vectors");
+    }
+    save_as(model, output_, ModelFormat::fasttext);
     context.note("wrote " + printable(output_));
   }
 

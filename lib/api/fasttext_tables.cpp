@@ -5,6 +5,7 @@
 #include "wordkiln/fasttext.h"
 #include "wordkiln/fasttext/features.h"
 #include "wordkiln/text/subwords.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -43,7 +44,10 @@ Tensor copy_of(MatrixView<const float> table) {
 struct FastTextTables::State {
   explicit State(const TrainedModel& trained)
       : model(trained),
-        content(content_of(model)),
+        summed(sums_word_vectors(model.options())
+                   ? std::optional(with_vectors_as_input(content_of(model)))
+                   : std::nullopt),
+        content(summed ? *summed : content_of(model)),
         header(model.state().blaming([&] { return fasttext_header(model); })),
         input(content, kInputTable),
         index(content, input.rows()),
@@ -54,6 +58,7 @@ struct FastTextTables::State {
   }
 
   TrainedModel model;
+  std::optional<Model> summed;  // as fastText's format would hold it
   const Model& content;
   FastTextHeader header;
   WeightTable input;

@@ -97,6 +97,23 @@ def test_many_threads_learn_the_topics_too(wordkiln, corpus, loss):
     assert topic_purity(wordkiln, "m.wk") == 1
 
 
+@pytest.mark.parametrize("options", [
+    "", "--lr 0.1", "--loss hsigmoid --lr 0.1", "--model cbow --lr 0.2", "--loss sampled_softmax",
+    "--loss sampled_softmax --window 15",
+])
+def test_the_loss_falls_where_nearly_every_word_is_rare(wordkiln, tmp_path, options):
+    rng = random.Random(1)
+    zipf = [*itertools.accumulate(1 / rank for rank in range(1, 2001))]
+    with (tmp_path / "rare.txt").open("w") as out:
+        for topic in rng.choices(range(50), k=3000):
+            print(*(rank if rank < 100 else f"{topic}-{rank % 150}"
+                    for rank in rng.choices(range(2000), cum_weights=zipf, k=60)), file=out)
+    wordkiln("train", "-i", "rare.txt", "-o", "m.wk", "--threads", 1, *options.split())
+    [info] = wordkiln.json("info", "m.wk", "--json")
+    losses = [epoch["loss"] for epoch in info["history"]]
+    assert max(losses) < 1.1 * losses[0] and losses[-1] < losses[0]
+
+
 def test_a_run_that_diverges_writes_no_model(wordkiln, corpus, tmp_path):
     assert "lower --lr" in wordkiln.error("train", "-i", corpus, "-o", "m.wk", "--lr", 1e30, *SMALL)
     assert not list(tmp_path.iterdir())

@@ -109,6 +109,18 @@ def test_exports_open_in_gensim(tmp_path, embedding):
     assert keyed.get_vecattr("the", "count") > keyed.get_vecattr("oak", "count") > 100
 
 
+def test_summed_vectors_are_the_models_vectors(tmp_path, texts):
+    model = wordkiln.train(texts, word_vectors="sum", dim=8, subsample=0, progress=False)
+
+    def exported(**options):
+        model.export(tmp_path / "v.txt", format="glove", **options)
+        return np.loadtxt(tmp_path / "v.txt", usecols=range(1, 9))
+
+    both = exported(vectors="input") + exported(vectors="output")
+    assert np.allclose(model.vectors, both - both.mean(axis=0), atol=1e-4)
+    assert np.allclose(model.vectors, exported(), atol=1e-4)
+
+
 def test_quantize_and_report(tmp_path, classifier, texts, labels):
     smaller = classifier.quantize(tmp_path / "small.wk", max_size="20kB")
     assert (tmp_path / "small.wk").stat().st_size <= 20_000

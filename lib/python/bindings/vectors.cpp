@@ -69,13 +69,14 @@ Array<float> embed_records(const TrainedModel& model, const Records& records, Ca
 }
 
 void export_table(const TrainedModel& model, const Text& path, std::string_view format,
-                  std::string_view table, const std::optional<TrainedModel>& align_to,
+                  const std::optional<Text>& table, const std::optional<TrainedModel>& align_to,
                   const Text& space_as, Caller& caller) {
   constexpr std::string_view kFormats[] = {"word2vec", "word2vec-text", "glove", "npy",
                                            "projector"};
   constexpr std::string_view kTables[] = {"input", "output"};
-  const ExportOptions options{VectorFormat(parse_choice(format, kFormats)),
-                              VectorTable(parse_choice(table, kTables)), align_to, space_as};
+  const ExportOptions options{
+      VectorFormat(parse_choice(format, kFormats)),
+      table ? VectorTable(parse_choice(*table, kTables)) : VectorTable::chosen, align_to, space_as};
   caller.run([&](const Context& context) { export_vectors(model, path, options, context); });
 }
 
@@ -85,7 +86,7 @@ void bind_vectors(nb::module_& module) {
   nb::class_<Vectors>(module, "Vectors")
       .def("__init__",
            [](Vectors* self, const TrainedModel& model, bool output_table) {
-             const VectorTable table = output_table ? VectorTable::output : VectorTable::input;
+             const VectorTable table = output_table ? VectorTable::output : VectorTable::chosen;
              new (self) Vectors(without_gil([&] { return Vectors(model, table); }));
            })
       .def("matrix", matrix_of)

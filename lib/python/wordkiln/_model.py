@@ -235,18 +235,19 @@ class Model:
     def export(self, path: FilePath,
                format: Literal["word2vec", "word2vec-text", "glove", "npy", "projector",
                                "fasttext"] = "word2vec",
-               *, vectors: Literal["input", "output"] = "input",
+               *, vectors: Literal["input", "output"] | None = None,
                align_to: Model | FilePath | None = None, space_as: str = "",
                threads: int | None = None) -> None:
         """Writes the vectors for other programs or, as "fasttext", the whole model.
 
+        `vectors` asks for one table's rows in place of the words' vectors.
         `align_to` rotates them onto another model's. `space_as` replaces a space inside a word.
         """
         if format != "fasttext":
             old = None if align_to is None else model_of(align_to)._trained
             _native.export_vectors(self._trained, path_bytes(path), format, vectors, old, space_as,
                                    quiet(threads))
-        elif vectors != "input" or align_to is not None or space_as:
+        elif vectors is not None or align_to is not None or space_as:
             raise ValueError('format="fasttext" writes the model as it is; leave out `vectors`, '
                              "`align_to` and `space_as`")
         else:

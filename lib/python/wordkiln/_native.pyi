@@ -142,8 +142,8 @@ class NearestWords:
 
 def embed(model: TrainedModel, source: Source, context: Context) -> NDArray[np.float32]: ...
 def export_vectors(
-    model: TrainedModel, path: bytes, format: str, table: str, align_to: TrainedModel | None,
-    space_as: str, context: Context,
+    model: TrainedModel, path: bytes, format: str, table: str | None,
+    align_to: TrainedModel | None, space_as: str, context: Context,
 ) -> None: ...
 
 # evaluation.cpp

@@ -69,9 +69,9 @@ BlockShape safe_block_shape(const Options& options, double top_share, double low
                                    : kMostExamples;
   const double on_top_word = (skipgram ? targets : context) * top_share;
   const double on_root = options.loss == LossKind::hsigmoid ? targets : 0;
-  const double crowding = std::max(on_root, on_top_word * std::max(1.0, negatives / 5));
+  const double on_busiest = std::max(on_root, on_top_word * std::max(1.0, negatives / 5));
   const double examples =
-      std::clamp(std::floor(kMostOnBusiestRow * slack / crowding), 1.0, most_examples);
+      std::clamp(std::floor(kMostOnBusiestRow * slack / on_busiest), 1.0, most_examples);
 
   const double needed = options.loss == LossKind::sampled_softmax
                             ? static_cast<double>(options.negatives)

@@ -1,5 +1,6 @@
 #include "wordkiln/embedding/method.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "wordkiln/base/error.h"
@@ -15,8 +16,17 @@ namespace {
 constexpr const char* kScoreOffsetKey = "score_offset";
 
 double usual_rate(const Options& options) {
-  if (options.model == kCbow) return 0.05;
-  return 0.025;
+  const bool cbow = options.model == kCbow;
+  if (options.loss == LossKind::sampled_softmax) return cbow ? 0.06 : 0.04;
+  return cbow ? 0.05 : 0.025;
+}
+
+// Twice these spoil the vectors of a small corpus, in which nearly every word is rare. A softmax
+// can put a whole block's push on one rare sample, so it has no rate to spare.
+double highest_row_rate(const Options& options, double lr, const Model* initial) {
+  // A word that is rare here may be well trained already.
+  if (initial != nullptr || options.loss == LossKind::sampled_softmax) return 1;
+  return std::clamp((options.model == kCbow ? 0.2 : 0.1) / lr, 1.0, 8.0);
 }
 
 float score_offset_of(const Model& model) {
@@ -35,17 +45,18 @@ void EmbeddingMethod::record_in(Model& model) const {
 }
 
 EmbeddingMethod choose_method(const Options& options, const Model* initial) {
-  const bool lr_is_open = options.lr == kAutoReal;
-  if (const std::optional<Model> checkpoint = find_checkpoint(options)) {
-    return {checkpoint->metadata.contains(kScoreOffsetKey),
-            lr_is_open ? checkpoint->options.lr : options.lr, score_offset_of(*checkpoint)};
-  }
-  EmbeddingMethod method{.lr = lr_is_open ? usual_rate(options) : options.lr};
-  if (initial != nullptr && keeps_output_rows(*initial, options)) {
-    method.score_offset = score_offset_of(*initial);
+  const std::optional<Model> checkpoint = find_checkpoint(options);
+  EmbeddingMethod method{.lr = options.lr};
+  if (method.lr == kAutoReal) method.lr = checkpoint ? checkpoint->options.lr : usual_rate(options);
+  method.highest_row_rate = highest_row_rate(options, method.lr, initial);
+  if (checkpoint) {
+    method.adaptive = checkpoint->metadata.contains(kScoreOffsetKey);
+    method.score_offset = score_offset_of(*checkpoint);
   } else if (options.loss == LossKind::negative_sampling &&
              options.compatible != Compatibility::fasttext) {  // whose format has no place for it
-    method.score_offset = -std::log(static_cast<float>(options.negatives));
+    method.score_offset = initial != nullptr && keeps_output_rows(*initial, options)
+                              ? score_offset_of(*initial)
+                              : -std::log(static_cast<float>(options.negatives));
   }
   return method;
 }

@@ -11,6 +11,7 @@ struct EmbeddingMethod {
   // false only for a run that began in version 0.1.1.
   bool adaptive = true;
   double lr = 0;
+  double highest_row_rate = 1;  // as a multiple of `lr`
   // What negative sampling adds to every score, so that no time goes on learning it.
   float score_offset = 0;
 

@@ -8,7 +8,6 @@ namespace wordkiln {
 namespace {
 
 constexpr double kLowestRate = 0.1;
-constexpr double kHighestRate = 8;
 // Adagrad's 0.5 costs accuracy.
 constexpr double kPower = 0.3;
 // From 1 MB of text to 100 MB, rows did best with a rate of 1 at this many uses an epoch.
@@ -34,8 +33,7 @@ std::vector<double> uses_of_rows(const IdGroups& rows_of_words, std::span<const 
 
 // In a larger corpus, or one of few words, a typical token keeps the rate that it has in 100 MB.
 RowRates::RowRates(std::span<const double> kept, double highest)
-    : usual_uses_(std::max(kUsualUses, 2 * typical_uses(kept))),
-      highest_(std::min(highest, kHighestRate)) {}
+    : usual_uses_(std::max(kUsualUses, 2 * typical_uses(kept))), highest_(highest) {}
 
 std::vector<float> RowRates::of(std::span<const double> uses) const {
   std::vector<float> rates(uses.size());

@@ -13,6 +13,7 @@
 #include "wordkiln/text/pieces.h"
 #include "wordkiln/train/trainer.h"
 #include "wordkiln/trees/binary_trees.h"
+#include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
 namespace {
@@ -94,8 +95,7 @@ LearnerSettings choose_learning(const TextData& data, const EmbeddingMethod& met
   }
   if (!method.adaptive) return settings;
   settings.windows.pieces = pieces_per_visit(data.text.corpus, options.window);
-  // A word that is rare here may be well trained already.
-  set_row_rates(RowRates(kept, data.initial ? 1 : INFINITY), kept, settings);
+  set_row_rates(RowRates(kept, method.highest_row_rate), kept, settings);
   return settings;
 }
 
@@ -106,6 +106,12 @@ Model train_embedding(const TextData& data, const Options& asked, const Validato
   Model model{.options = asked, .words = data.text.words};
   method.record_in(model);
   const Options& options = model.options;
+
+  if (data.initial && sums_word_vectors(data.initial->options) && !sums_word_vectors(options) &&
+      keeps_output_rows(*data.initial, options)) {
+    context.warn(
+        message("the initial model's vectors are sums; set $word_vectors sum to keep that"));
+  }
 
   SubwordRows subwords;
   if (options.char_ngrams.max > 0) {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "wordkiln/base/memory.h"
-#include "wordkiln/options/options.h"
+#include "wordkiln/options/choices.h"
 #include "wordkiln/text/pieces.h"
 
 namespace wordkiln {
