@@ -1,6 +1,6 @@
 # The libraries that the build needs, each with the oldest version that has what we use.
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+find_package(PkgConfig QUIET)
 
 # need(NAME VERSION DEBIAN_PACKAGE [PKG_CONFIG]) finds a library, or says what to install. The version
 # is compared here, because many packages refuse any request for an older series than their own.
@@ -21,6 +21,9 @@ macro(need name oldest package)
 endmacro()
 
 set(missing "")
+if(NOT PKG_CONFIG_FOUND)
+  set(missing "  pkg-config (pkg-config): not found\n")
+endif()
 need(CLI11 2.1 libcli11-dev)
 need(Eigen3 3.4 libeigen3-dev)
 need(fmt 8.1 libfmt-dev)

@@ -64,19 +64,34 @@ def large_vectors(bench: Bench) -> tuple[Path, Path]:
     return bench.work / "large.wk", lines
 
 
-def large_classifier(bench: Bench) -> tuple[Path, Path]:
-    """A file of fastText's with all the corpus's words and n-grams, untrained, and lines for it."""
-    labelled = bench.work / "labelled.txt"
-    with corpus(bench).open("rb") as lines, labelled.open("wb") as out:
-        out.writelines(b"__label__%d %b" % (number % 20, line) for number, line in enumerate(lines))
-    run("fasttext", "supervised", "-input", labelled, "-output", bench.work / "classifier",
-        "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5, "-dim", DIM, "-bucket", 1_020_000)
+def with_labels(bench: Bench, text: Path, labels: int) -> Path:
+    """The lines, labelled in turn. Memory does not depend on what a model has learnt."""
+    path = bench.work / "labelled.txt"
+    with text.open("rb") as lines, path.open("wb") as out:
+        out.writelines(b"__label__%d %b" % (n % labels, line) for n, line in enumerate(lines))
+    return path
+
+
+def large_fasttext_classifier(bench: Bench) -> tuple[Path, Path]:
+    run("fasttext", "supervised", "-input", with_labels(bench, corpus(bench), 20), "-output",
+        bench.work / "classifier", "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5,
+        "-dim", DIM, "-bucket", 1_020_000)
     return bench.work / "classifier.bin", start_of_corpus(bench)
 
 
+def large_classifier(bench: Bench) -> tuple[Path, Path]:
+    text, model, labels = start_of_corpus(bench), bench.work / "classifier.wk", 128
+    bench.wordkiln("train", "--model", "classifier", "-i", with_labels(bench, text, labels),
+                   "-o", model, "--head", "low_rank", "--dim", labels, "--min-count", 1,
+                   "--max-features", MODEL_BYTES // (4 * labels + 12), "--epochs", 1, "--lr", 0.1,
+                   "--l2", 0, "--dropout", 0, "--loss", "softmax")
+    return model, text
+
+
 def workers(bench: Bench) -> Table:
-    jobs = {"fastText's classifier, `predict`": large_classifier(bench),
-            "Word vectors, `embed`": large_vectors(bench)}
+    jobs = {"fastText's classifier, `predict`": large_fasttext_classifier(bench),
+            "Word vectors, `embed`": large_vectors(bench),
+            "wordkiln's classifier, `predict`": large_classifier(bench)}
     table = Table(f"{WORKERS} spawned workers with one model, beyond Python's own memory",
                   ["Model and call", "Words", "File, MB", "All workers, MB", "Own MB of each",
                    "KB gained over a million calls"])
