@@ -17,6 +17,10 @@ Argument flag_for(const OptionInfo& option) {
   if (option.key == "input" || option.key == "output") {
     argument.names = fmt::format("-{},{}", option.key.front(), argument.names);
   }
+  if (option.key == "label_field") {
+    argument.if_repeated =
+        "give it only once; for a column for each label, use --label-columns A,B";
+  }
   if (option.shape == OptionInfo::Shape::toggle) {
     argument.takes = Takes::nothing;
   } else if (option.shape == OptionInfo::Shape::list) {
@@ -100,12 +104,14 @@ void Arguments::model(std::string& path) {
   positional("MODEL", path, "A .wk model or checkpoint, or a word2vec, GloVe or fastText file.");
 }
 
-void Arguments::reading(InputOptions& input) {
+void Arguments::reading(InputOptions& input, bool may_reply) {
   for (const OptionInfo& option : describe_options()) {
     if (!option.for_reading) continue;
-    add(flag_for(option)).assign = [&](const Texts& texts) {
+    add(flag_for(option)).assign = [&, may_reply](const Texts& texts) {
       Options options{.reading = input};
       apply_setting({std::string(option.key), texts}, options);
+      if (!may_reply && options.reading.bad_records == BadRecords::reply)
+        throw UsageError("only predict can reply to a bad record; use --bad-records skip");
       input = options.reading;
     };
   }

@@ -22,6 +22,7 @@ struct Argument {
   std::vector<std::string_view> choices;
   std::string section = "Options";
   bool required = false;
+  std::string if_repeated;  // the error for two different values, where the last must not win
 
   bool positional() const { return names.front() != '-'; }
 };
@@ -54,7 +55,7 @@ class Arguments {
   // The positional MODEL, in any format.
   void model(std::string& path);
   // --encoding, --text-field and the other options for reading records.
-  void reading(InputOptions& options);
+  void reading(InputOptions& options, bool may_reply = false);
   // A flag for every option of the option list.
   void training(Settings& settings);
   // Leaves the whole command line after the command's name to the command.

@@ -98,6 +98,9 @@ void assign(const Argument& argument, const CLI::Option& option) {
     values.push_back(unshielded(value));
   }
   if (values.empty()) return;
+  if (!argument.if_repeated.empty() && values.front() != values.back()) {
+    throw UsageError("{}: {}", option.get_name(), argument.if_repeated);
+  }
   // A repeated flag overrides itself, so that a script can append to a command line.
   if (argument.takes == Takes::one || argument.takes == Takes::nothing) values = {values.back()};
   parsing(option.get_name(), [&] { argument.assign(values); });

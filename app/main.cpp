@@ -1,3 +1,6 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <new>
 
@@ -13,6 +16,12 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+
+// glibc reserves 64 MB of address space for each thread's heap, for as long as any is left.
+void spare_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+}
 
 void print_overview() {
   print(WORDKILN_DESCRIPTION ".\n\nUsage: wordkiln COMMAND [arguments]\n\nCommands:\n");
@@ -84,6 +93,7 @@ void run(std::string_view program, std::vector<std::string> words, Terminal& ter
 
 int main(int argc, char** argv) {
   using namespace wordkiln;
+  app::spare_address_space();
   app::handle_signals();
   app::Terminal terminal;
   try {

@@ -47,6 +47,13 @@ void PredictionWriter::append(std::string& out, const Record& record,
   out += '\n';
 }
 
+void PredictionWriter::append_error(std::string& out, std::string_view problem) const {
+  if (format == Format::jsonl) {
+    out += JsonWriter().begin_object().field("error", problem).end_object().text();
+  }
+  out += '\n';
+}
+
 void PredictionWriter::append_row(std::string& out, const Record& record,
                                   std::span<const Prediction> predictions,
                                   std::span<const FeatureWeight> features) const {
@@ -54,7 +61,11 @@ void PredictionWriter::append_row(std::string& out, const Record& record,
   const char separator = csv ? ',' : '\t';
   const size_t start = out.size();
   const auto cell = [&](std::string_view text) {
-    (csv ? append_csv : append_tsv)(out, text);
+    if (!csv) {
+      append_tsv(out, text);
+    } else {
+      append_csv(out, replies ? printable(text) : text);
+    }
     out += separator;
   };
   if (with_id) cell(record.id);
@@ -93,8 +104,8 @@ void PredictionWriter::append_object(std::string& out, const Record& record,
 void PredictionWriter::append_fasttext(std::string& out,
                                        std::span<const Prediction> predictions) const {
   for (const auto [id, probability] : predictions) {
-    append_tsv(out, label_prefix);
-    append_tsv(out, classes[id]);
+    append_printable(out, label_prefix);
+    append_printable(out, classes[id]);
     out += ' ';
     append_probability(out, probability);
     out += ' ';

@@ -18,11 +18,13 @@ struct PredictionWriter {
   bool with_id = false;
   bool with_features = false;
   std::string_view label_prefix;  // for fastText's format
+  bool replies = false;           // each record gets exactly one line, even if it is bad
 
   // Empty, except for CSV.
   std::string header() const;
   void append(std::string& out, const Record& record, std::span<const Prediction> predictions,
               std::span<const FeatureWeight> features) const;
+  void append_error(std::string& out, std::string_view problem) const;
 
  private:
   void append_row(std::string& out, const Record& record, std::span<const Prediction> predictions,

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <ctime>
 
+#include "app/launcher.h"
+
 namespace wordkiln::app {
 namespace {
 
@@ -16,6 +18,8 @@ std::atomic<int> noted_status = 0;
 // `timeout` signals the process and then its whole group. That is one request, not two.
 std::atomic<int64_t> first_microsecond = 0;
 constexpr int64_t kEchoMicroseconds = 20'000;
+// A scheduler signals every process of a job, and mpirun then passes its own signal on as well.
+std::atomic<bool> expects_echoes = false;
 
 void on_stop_signal(int signal) {
   const int status = 128 + signal;
@@ -26,7 +30,7 @@ void on_stop_signal(int signal) {
   int64_t first = 0;
   if (first_microsecond.compare_exchange_strong(first, microsecond)) {
     noted_status = status;
-  } else if (microsecond - first > kEchoMicroseconds) {
+  } else if (microsecond - first > kEchoMicroseconds && (signal == SIGINT || !expects_echoes)) {
     _exit(status);
   }
 }
@@ -34,6 +38,8 @@ void on_stop_signal(int signal) {
 }  // namespace
 
 void handle_signals() {
+  expects_echoes = is_launched();
+  std::signal(SIGUSR1, on_stop_signal);
   std::signal(SIGINT, on_stop_signal);
   std::signal(SIGTERM, on_stop_signal);
   std::signal(SIGPIPE, SIG_DFL);

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "app/advice.h"
 #include "app/errors.h"
 #include "app/signals.h"
 
@@ -124,7 +125,7 @@ void Terminal::write_line(std::string_view label, std::string_view colour,
     line = coloured_ ? fmt::format("wordkiln: {}{}\033[0m", colour, label)
                      : fmt::format("wordkiln: {}", label);
   }
-  line += printable(spell_keys(message, spelling_)) + "\n";
+  line += printable(without_unavailable_advice(spell_keys(message, spelling_))) + "\n";
   const std::lock_guard lock(mutex_);
   erase_bar();
   write_error(line);

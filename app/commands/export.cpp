@@ -27,7 +27,7 @@ class Export final : public Command {
                      "Which table. Default: input, or the sum if word_vectors says so.");
     arguments.text("--align-to", "OLD", align_to_, "Rotate the vectors onto those of this model.");
     arguments.text("--space-as", "TEXT", options_.space_as,
-                   "Write this for a space inside a word.");
+                   "Write this for a space inside a word or a label.");
     arguments.flag("--no-header", no_header_,
                    "MODEL is a GloVe file, even if its first line is two integers.");
     arguments.threads();
@@ -45,17 +45,17 @@ class Export final : public Command {
 
  private:
   void export_whole_model(const Context& context) const {
-    if (table() == VectorTable::output || !align_to_.empty() || !options_.space_as.empty()) {
+    if (table() == VectorTable::output || !align_to_.empty()) {
       throw UsageError(
-          "--format fasttext writes the model as it is; leave out --vectors, --align-to and "
-          "--space-as");
+          "--format fasttext writes the model as it is; leave out --vectors and --align-to");
     }
     check_writable(output_, {model_path_});
-    const TrainedModel model = open_model();
+    TrainedModel model = open_model();
     if (table() == VectorTable::input && model.options().word_vectors == WordVectorKind::sum) {
       throw UsageError("--format fasttext writes this model's summed vectors; leave out --vectors");
     }
-    save_as(model, output_, ModelFormat::fasttext);
+    if (!options_.space_as.empty()) model = with_label_spaces_as(model, options_.space_as);
+    save_as(model, output_, ModelFormat::fasttext, context);
     context.note("wrote " + printable(output_));
   }
 

@@ -1,6 +1,7 @@
 #include "wordkiln/filter.h"
 #include "app/command.h"
 #include "app/errors.h"
+#include "app/launcher.h"
 #include "wordkiln/model.h"
 
 namespace wordkiln::app {
@@ -36,7 +37,9 @@ class Filter final : public Command {
     arguments.positional("MODEL", model_path_, "A classifier.");
     arguments.positionals("FILE", inputs_, "Text, CSV or JSONL files, or folders of them.")
         .required = true;
-    arguments.text("-o,--output", "DIR", directory_, "The folder for one output for each input.")
+    arguments
+        .text("-o,--output", "DIR", directory_,
+              "The folder for one output for each input, or - for standard output.")
         .required = true;
     arguments.texts("--keep", "LABEL:P", keep_,
                     "Keep only records whose label has probability P or more. Of several, one is "
@@ -45,6 +48,9 @@ class Filter final : public Command {
                     "Drop records whose label has probability P or more. It may repeat.");
     arguments.text("--annotate", "KEY", options_.annotate,
                    "Add the scores of those labels, or else of the best one, to each record.");
+    arguments.text(
+        "--annotate-in", "PATH", options_.annotate_in,
+        "Put that key inside this JSON object (a.b if nested), which is made if missing.");
     arguments.flag("--resume", options_.resume, "Skip the inputs whose output exists.");
     arguments.threads();
     arguments.reading(options_.reading);
@@ -62,6 +68,7 @@ class Filter final : public Command {
         options_.drop.push_back(parse_rule("--drop", text, model.labels()));
       Context ranks = context;
       ranks.cluster = cluster;
+      if (cluster.rank() == 0) warn_of_other_tasks(ranks);
       const FilterCounts counts = filter(model, inputs_, directory_, options_, ranks);
       if (cluster.rank() == 0) context.note(summarise(counts));
     });

@@ -24,12 +24,16 @@ class Answerer final : public RecordWorker {
   void process(std::span<const Record> batch) override {
     lines_.clear();
     for (const Record& record : batch) {
-      predictor_->answer(record, question_, predictions_);
-      std::vector<FeatureWeight> features;
-      if (writer_.with_features && !predictions_.empty()) {
-        features = predictor_->explain(record, predictions_.front().id, kExplainedFeatures);
+      if (!record.error.empty()) {
+        writer_.append_error(lines_, spell_keys(record.error, key_as_flag));
+        continue;
       }
-      writer_.append(lines_, record, predictions_, features);
+      try {
+        append_answer(record);
+      } catch (const Exception& error) {
+        if (!writer_.replies) throw;
+        writer_.append_error(lines_, error.message(key_as_flag));
+      }
     }
   }
 
@@ -39,6 +43,15 @@ class Answerer final : public RecordWorker {
   }
 
  private:
+  void append_answer(const Record& record) {
+    predictor_->answer(record, question_, predictions_);
+    std::vector<FeatureWeight> features;
+    if (writer_.with_features && !predictions_.empty()) {
+      features = predictor_->explain(record, predictions_.front().id, kExplainedFeatures);
+    }
+    writer_.append(lines_, record, predictions_, features);
+  }
+
   std::unique_ptr<Predictor> predictor_;
   const Question& question_;
   const PredictionWriter& writer_;
@@ -61,7 +74,7 @@ class Predict final : public Command {
         {std::begin(PredictionWriter::kFormatNames), std::end(PredictionWriter::kFormatNames)},
         "The form of the output. Default: tsv.");
     arguments.threads();
-    arguments.reading(reading_);
+    arguments.reading(reading_, /*may_reply=*/true);
   }
 
   void run(const Context& context) override {
@@ -78,9 +91,15 @@ class Predict final : public Command {
     Question question{std::min(k, classes.size()), static_cast<float>(threshold_)};
     for (const auto& label : labels_) question.classes.push_back(find_class(classes, label));
     const size_t most = labels_.empty() ? question.k : labels_.size();
-    const PredictionWriter writer{
-        classes, format, most, !reading_.id_field.empty(), explain_, label_prefix(model)};
+    const PredictionWriter writer{classes,
+                                  format,
+                                  most,
+                                  !reading_.id_field.empty(),
+                                  explain_,
+                                  label_prefix(model),
+                                  reading_.bad_records == BadRecords::reply};
     print(writer.header());
+    flush_output();
     process_records(
         records, Reading::queries,
         [&] { return std::make_unique<Answerer>(predictor->clone(), question, writer); }, context,

@@ -32,7 +32,7 @@ class Quantize final : public Command {
     if (output_.ends_with(".ftz")) options_.format = ModelFormat::fasttext;
     check_writable(output_, {model_path_});
     const TrainedModel smaller = quantize(TrainedModel(model_path_), options_, context);
-    save_as(smaller, output_, options_.format);
+    save_as(smaller, output_, options_.format, context);
     context.note(
         fmt::format("saved {}: {} bytes", printable(output_), file_size(smaller, options_.format)));
   }

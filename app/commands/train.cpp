@@ -2,6 +2,7 @@
 #include "wordkiln/train.h"
 #include "app/command.h"
 #include "app/errors.h"
+#include "app/launcher.h"
 #include "app/output.h"
 #include "app/training_arguments.h"
 
@@ -29,7 +30,9 @@ class Train final : public Command {
     const bool leads = context.cluster.rank() == 0;
     if (dry_run_) return print(leads ? to_config(with_dim_of_init(options)) : "");
     training_.check_files(options);
-    train({}, options, context);
+    claim_output(options.output, context);
+    warn_of_binding(options.threads, context);
+    train({}, with_launcher_checkpoints(options), context);
   }
 
  private:

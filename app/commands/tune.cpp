@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/errors.h"
+#include "app/launcher.h"
 #include "app/training_arguments.h"
 #include "wordkiln/train.h"
 
@@ -25,6 +26,7 @@ class Tune final : public Command {
     const Options options = training_.resolve(context);
     if (k_ > 0) settings_.k = k_;
     training_.check_files(options);
+    claim_output(options.output, context);
     tune({}, options, settings_, context);
     const std::string config_path = options.output + ".yaml";
     if (context.stop_requested()) {

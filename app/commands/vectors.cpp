@@ -18,7 +18,7 @@ class WordPrinter final : public RecordWorker {
     for (const Record& record : batch) {
       for (const std::string& word : vectors_.words_in(record)) {
         if (!vectors_.lookup(word, vector_)) ++unknown_;
-        append_tsv(lines_, word);
+        append_printable(lines_, word);
         append_numbers(lines_ += ' ', vector_, ' ');
         lines_ += '\n';
       }

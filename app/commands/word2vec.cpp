@@ -5,6 +5,7 @@
 #include "app/drop_in/dash_flags.h"
 #include "app/drop_in/number_text.h"
 #include "app/errors.h"
+#include "app/launcher.h"
 #include "app/output.h"
 #include "wordkiln/train.h"
 #include "wordkiln/vectors.h"
@@ -123,6 +124,7 @@ class Word2vec final : public Command {
     Verbosity verbosity(terminal, flags.count("-debug", 0));
     const Context context = verbosity.context(options.threads);
     if (output.empty()) return write_vocabulary(count_words({}, options, context), vocabulary);
+    claim_output(output, context);
     const Vectors vectors(train({}, options, context));
     if (!vocabulary.empty()) write_vocabulary(vectors.words(), vocabulary);
     if (classes > 0)

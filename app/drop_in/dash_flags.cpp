@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <vector>
+#include "app/advice.h"
 #include "app/errors.h"
+#include "app/output.h"
 
 namespace wordkiln::app {
 
@@ -59,10 +61,17 @@ std::string describe_flags(std::span<const DashFlag> flags) {
 
 KeySpelling spelling_by(std::span<const DashFlag> flags,
                         std::map<std::string_view, std::string_view> others) {
+  others.emplace("temp_dir", "TMPDIR");
   for (const DashFlag& flag : flags) others.emplace(flag.key, flag.name);
   return [names = std::move(others)](std::string_view key) {
-    return names.contains(key) ? std::string(names.at(key)) : key_as_flag(key);
+    return names.contains(key) ? std::string(names.at(key)) : kUnavailable + std::string(key);
   };
+}
+
+void append_name(std::string& out, std::string_view name) {
+  static const bool kEscapes = output_is_terminal();
+  if (kEscapes) return append_printable(out, name);
+  out += name;
 }
 
 bool asks_for_help(std::span<const std::string> words) {

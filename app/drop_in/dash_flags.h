@@ -27,6 +27,8 @@ class DashFlags {
   bool given(std::string_view name) const { return given_.contains(name); }
   // Replaces a flag's default.
   void set_fallback(std::string_view name, std::string_view value) { fallbacks_[name] = value; }
+  // Replaces its value.
+  void set(std::string_view name, std::string value) { given_[name] = std::move(value); }
 
   // These throw a UsageError that names the flag.
   std::string text(std::string_view name) const;
@@ -45,12 +47,16 @@ class DashFlags {
 
 // A line for each flag.
 std::string describe_flags(std::span<const DashFlag> flags);
-// Writes a key as the flag that stands for it. `others` are flags that do so only roughly.
+// Writes a key as the flag that stands for it. `others` are flags that do so only roughly. Any
+// other key is marked as kUnavailable.
 KeySpelling spelling_by(std::span<const DashFlag> flags,
                         std::map<std::string_view, std::string_view> others);
 
 // The token that both programs read at the end of a line.
 inline constexpr std::string_view kEndOfLine = "</s>";
+
+// Appends a word or a label: its bytes, as both programs print them, but escaped for a terminal.
+void append_name(std::string& out, std::string_view name);
 
 bool asks_for_help(std::span<const std::string> words);
 

@@ -26,7 +26,7 @@ void dump_arguments(const TrainedModel& model) {
 void dump_entries(const Vocabulary& names, std::string_view prefix, std::string_view type) {
   for (size_t id = 0; id < names.size(); ++id) {
     std::string name;
-    append_tsv(name, fmt::format("{}{}", prefix, names[id]));
+    append_name(name, fmt::format("{}{}", prefix, names[id]));
     print(fmt::format("{} {} {}\n", name, names.counts()[id], type));
   }
 }

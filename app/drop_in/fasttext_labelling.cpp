@@ -20,8 +20,8 @@ struct Job {
   explicit Job(const Call& call)
       : k(call.k(2, 1)), threshold(threshold_of(call)), model(call.words[0]), predictor(model) {
     for (size_t id = 0; id < model.labels().size(); ++id) {
-      append_tsv(names.emplace_back(),
-                 fmt::format("{}{}", label_prefix(model), model.labels()[id]));
+      append_name(names.emplace_back(),
+                  fmt::format("{}{}", label_prefix(model), model.labels()[id]));
     }
   }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kUsualNeighbors = 10;
 
 void append_named_vector(std::string& out, std::string_view name, std::span<const float> vector) {
-  append_tsv(out, name);
+  append_name(out, name);
   append_vector_line(out += ' ', vector, kFiveDigits);
 }
 
@@ -86,7 +86,7 @@ class Searcher final : public LineWorker {
   void answer() {
     const std::vector<Neighbors> answers = search_.find({&query_, 1}, k_);
     for (const auto [id, cosine] : answers[0]) {
-      append_tsv(out_, vectors_.words()[id]);
+      append_name(out_, vectors_.words()[id]);
       append_number(out_ += ' ', cosine, kSixDigits);
       out_ += '\n';
     }

@@ -3,6 +3,7 @@
 #include "app/drop_in/fasttext.h"
 #include "app/drop_in/number_text.h"
 #include "app/errors.h"
+#include "app/launcher.h"
 #include "wordkiln/fasttext.h"
 #include "wordkiln/model.h"
 #include "wordkiln/output.h"
@@ -72,7 +73,33 @@ void set_ngrams(const DashFlags& flags, Options& options) {
   if (buckets > 0) options.buckets = buckets;
 }
 
-Options options_of(const DashFlags& flags, std::string_view kind) {
+// What our options cannot say in fastText's words, they can in others.
+DashFlags within_our_ranges(DashFlags flags, std::string_view kind) {
+  if (flags.text("-seed").starts_with('-')) {
+    const uint64_t size = parsing(
+        "-seed", [&] { return parse_count(flags.text("-seed").substr(1), 0, uint64_t{1} << 31); });
+    flags.set("-seed", std::to_string(static_cast<uint32_t>(-size)));
+  }
+  if (flags.text("-epoch") == "0") {
+    flags.set("-epoch", "1");
+    flags.set("-lr", "0");
+  }
+  if (flags.text("-wordNgrams") == "0") flags.set("-wordNgrams", "1");
+  if (flags.text("-ws") == "0" && kind == "classifier") flags.set("-ws", "1");
+  return flags;
+}
+
+TrainedModel with_stated_flags(TrainedModel model, const DashFlags& flags) {
+  for (const auto& [flag, key] :
+       {std::pair("-ws", kStatedWindowKey), std::pair("-epoch", kStatedEpochsKey),
+        std::pair("-wordNgrams", kStatedWordNgramsKey)}) {
+    if (flags.text(flag) == "0") model = with_metadata(model, key, "0");
+  }
+  return with_metadata(model, kRateUpdateKey, std::to_string(flags.count("-lrUpdateRate", 0)));
+}
+
+Options options_of(const DashFlags& given, std::string_view kind) {
+  const DashFlags flags = within_our_ranges(given, kind);
   Options options = fasttext_options(kind);
   flags.apply(options);
   options.input = {flags.required("-input")};
@@ -103,6 +130,19 @@ TrainedModel autotune(const DashFlags& flags, Options start, const Context& cont
     settings.fixed.emplace_back("char_ngrams");
   start.valid = {flags.text("-autotune-validation")};
   return tune({}, start, settings, context);
+}
+
+TrainedModel train_or_tune(const DashFlags& flags, const Options& options, const Context& context) {
+  try {
+    if (flags.given("-autotune-validation")) return autotune(flags, options, context);
+    return wordkiln::train({}, options, context);
+  } catch (const Exception& error) {
+    const std::vector<std::string> keys = error.keys();
+    if (std::count(keys.begin(), keys.end(), "label_field") == 0) throw;
+    const std::string_view text = error.marked();
+    throw Error("{}; no word begins with {}, so give the labels' prefix with -label",
+                text.substr(0, text.find("; write labels")), quote(flags.text("-label")));
+  }
 }
 
 template <class Name, class Row>
@@ -167,7 +207,7 @@ void train(const Call& call) {
   const bool tunes = flags.given("-autotune-validation");
   if (tunes && !supervised) throw UsageError("-autotune-validation is only for supervised");
   const std::optional<uint64_t> max_size = size_limit(flags);
-  const std::string rate_update = std::to_string(flags.count("-lrUpdateRate", 0));
+  flags.count("-lrUpdateRate", 0);  // refused now, rather than after training
   const std::string prefix = flags.required("-output");
   const std::string path = prefix + (max_size ? ".ftz" : ".bin");
   for (const std::string& file : {path, prefix + ".vec"}) check_writable(file, options.input);
@@ -175,9 +215,8 @@ void train(const Call& call) {
 
   Verbosity verbosity(call.context, flags.count("-verbose", 0));
   const Context context = verbosity.context(options.threads);
-  TrainedModel model = with_metadata(
-      tunes ? autotune(flags, options, context) : wordkiln::train({}, options, context),
-      kRateUpdateKey, rate_update);
+  claim_output(path, context);
+  TrainedModel model = with_stated_flags(train_or_tune(flags, options, context), flags);
   // A search that was stopped still saves its best.
   const Context unstoppable{.threads = options.threads};
   if (max_size)

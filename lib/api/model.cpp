@@ -1,13 +1,17 @@
 #include "wordkiln/model.h"
 
+#include <algorithm>
+
 #include "model_state.h"
 #include "wordkiln/base/json.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/base/supervise.h"
 #include "wordkiln/compress/quantize.h"
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/summary.h"
+#include "wordkiln/formats/vector_export.h"
 #include "wordkiln/formats/wk_file.h"
 #include "wordkiln/registry/load_model.h"
 #include "wordkiln/registry/resolve.h"
@@ -24,6 +28,16 @@ std::vector<Coding> codings_of(const QuantizeOptions& options) {
   if (options.piece_width > 0) return {{options.piece_width, options.scales_rows}};
   if (options.method == QuantizeOptions::Method::pq) return {{2}, {4}, {8}, {16}};
   return {};
+}
+
+void warn_of_spaced_labels(const Vocabulary& labels, const Context& context) {
+  for (size_t id = 0; id < labels.size(); ++id) {
+    if (std::none_of(labels[id].begin(), labels[id].end(), is_ascii_space)) continue;
+    return context.warn(
+        message("fastText splits a label such as {} at its space, so no line can name it; to join "
+                "its words, export the model with $space_as _",
+                quote(labels[id])));
+  }
 }
 
 auto measure_of(ModelFormat format) {
@@ -79,10 +93,27 @@ uint64_t file_size(const TrainedModel& model, ModelFormat format) {
   return model.state().blaming([&] { return measure_of(format)(content_of(model)); });
 }
 
-void save_as(const TrainedModel& model, const std::string& path, ModelFormat format) {
+void save_as(const TrainedModel& model, const std::string& path, ModelFormat format,
+             const Context& context) {
   if (format == ModelFormat::wk) return model.save(path);
   file_size(model, format);  // so that a refusal names the model
-  write_fasttext(content_of(model), path);
+  supervise(context, [&](const Context& inner) {
+    warn_of_spaced_labels(model.labels(), inner);
+    write_fasttext(content_of(model), path);
+  });
+}
+
+TrainedModel with_label_spaces_as(const TrainedModel& model, std::string_view text) {
+  Model content = content_of(model);
+  if (content.labels.empty())
+    throw UsageError("in fastText's format only labels can be renamed; leave out $space_as");
+  content.labels = {};
+  for (size_t id = 0; id < model.labels().size(); ++id) {
+    const std::string label = with_spaces_as(model.labels()[id], text);
+    if (content.labels.add(label, model.labels().counts()[id]) != id)
+      throw Error("two labels would both become {}; choose another $space_as", quote(label));
+  }
+  return to_trained(std::move(content));
 }
 
 void serialize(const TrainedModel& model, const std::function<void(std::string_view)>& write) {

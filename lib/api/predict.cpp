@@ -17,7 +17,8 @@ class Collector final : public RecordWorker {
 
   void process(std::span<const Record> batch) override {
     for (const Record& record : batch) {
-      predictor_->answer(record, question_, answers_);
+      answers_.clear();
+      if (record.error.empty()) predictor_->answer(record, question_, answers_);
       batch_.push_back(answers_);  // a copy, without the room for every class
     }
   }

@@ -29,6 +29,7 @@ void call_on_caller(const Context& context, const std::function<void()>& action)
 
 std::vector<Source> source_for_each_file(const std::vector<std::string>& paths,
                                          const InputOptions& options) {
+  if (labels_by_path(options) && !paths.empty()) return {from_files(paths, options)};
   std::vector<Source> sources;
   for (const std::string& file : expand_inputs(paths))
     sources.push_back(from_files({file}, options));

@@ -38,6 +38,16 @@ InitialModel initial_model(const TrainingData& data, const Options& options) {
       with_float_tables(data.initial ? content_of(*data.initial) : load_model(options.init)));
 }
 
+// A run that goes on from an earlier model must find that model's words.
+Options with_inherited_folding(Options options, const InitialModel& initial) {
+  if (options.tokenizer != TokenizerKind::words) return options;
+  const std::optional<Model> checkpoint = find_checkpoint(options);
+  const Model* earlier = checkpoint ? &*checkpoint : initial.get();
+  if (earlier != nullptr && earlier->options.tokenizer == TokenizerKind::words_v1)
+    options.tokenizer = TokenizerKind::words_v1;
+  return options;
+}
+
 // Throws now, rather than after training.
 void check_output_of(const Options& options) {
   if (options.output.empty() || is_stream(options.output)) {
@@ -90,8 +100,9 @@ Model train_and_save(const TrainingData& data, const Options& options, const Con
 
   const Kind& kind = kind_of(options);
   const Validator validate = make_validator(kind, data.valid, context);
-  const Trainer trainer = kind.prepare(*data.input, initial_model(data, options), options, context);
-  Model model = trainer(options, validate, context);
+  const InitialModel initial = initial_model(data, options);
+  const Options run = with_inherited_folding(options, initial);
+  Model model = kind.prepare(*data.input, initial, run, context)(run, validate, context);
 
   if (context.cluster.size() > 1) context.note(describe_traffic(context.cluster));
   if (context.cluster.rank() > 0 || options.output.empty()) return model;
@@ -109,8 +120,9 @@ Model tune_and_save(const TrainingData& data, const Options& start, const TuneSe
     throw UsageError("tune writes a model and a config, so $output must name a file");
   if (!start.output.empty()) check_output(config_path, start.input);
 
-  Model best =
-      search_options(data.input, data.valid, initial_model(data, start), start, settings, context);
+  const InitialModel initial = initial_model(data, start);
+  Model best = search_options(data.input, data.valid, initial,
+                              with_inherited_folding(start, initial), settings, context);
 
   if (start.output.empty()) return best;
   save_model(best, start.output);

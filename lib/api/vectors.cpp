@@ -46,12 +46,17 @@ class EmbeddingCollector final : public RecordWorker {
   std::vector<float> values_;
 };
 
-Matrix<float> rotation_onto(const TrainedModel& target, const WordVectors& vectors,
+// Both tables must turn alike, or their products would change, so the input table decides.
+Matrix<float> rotation_onto(const TrainedModel& target, const TrainedModel& model,
                             VectorTable table, const Context& context) {
-  // A file of vectors has a single table, whichever one it was exported from.
-  const Vectors old(target,
-                    has_table(content_of(target), kOutputTable) ? table : VectorTable::input);
-  Alignment alignment = align(vectors, old.state().vectors, context);
+  const Vectors old(target);
+  const Vectors vectors(model);
+  Alignment alignment = align(vectors.state().vectors, old.state().vectors, context);
+  // A file of vectors has a single table, which may have been an output table.
+  if (table == VectorTable::output && !has_table(content_of(target), kOutputTable)) {
+    Alignment other = align(Vectors(model, table).state().vectors, old.state().vectors, context);
+    if (other.mean_cosine > alignment.mean_cosine) alignment = std::move(other);
+  }
   context.note(fmt::format("aligned to {} on {} shared words, to a mean cosine of {:.3f}",
                            target.state().name(), alignment.anchors, alignment.mean_cosine));
   if (alignment.anchors < vectors.dim()) {
@@ -192,7 +197,7 @@ void export_vectors(const TrainedModel& model, const std::string& path,
   const WordVectors& vectors = exported.state().vectors;
   supervise(context, [&](const Context& inner) {
     const Matrix<float> rotation =
-        options.align_to ? rotation_onto(*options.align_to, vectors, options.table, inner)
+        options.align_to ? rotation_onto(*options.align_to, model, options.table, inner)
                          : Matrix<float>();
     write_vectors(vectors, path, {options.format, rotation.view(), options.space_as}, inner);
     inner.note(fmt::format("wrote {} vectors of dimension {} to {}{}", vectors.size(),

@@ -1,5 +1,6 @@
 """Training classifiers: every loss and head, labels, weights, probabilities and --init."""
 
+import base64
 import json
 import random
 
@@ -266,3 +267,32 @@ def test_what_cannot_be_trained_is_refused(wordkiln, tmp_path, data, flags, stat
     assert cause in wordkiln.error("train", "--model", "classifier", "-i", "train.txt",
                                    "-o", "m.wk", *flags, status=status)
     assert not (tmp_path / "m.wk").exists()
+
+
+@pytest.mark.parametrize("command", ["train", "tune"])
+@pytest.mark.parametrize("init", ["missing.wk", "data.txt"])
+def test_an_init_that_cannot_be_opened_is_named(wordkiln, tmp_path, command, init):
+    (tmp_path / "data.txt").write_text("__label__a x y\n__label__b z w\n")
+    assert init in wordkiln.error(command, "--model", "classifier", "-i", "data.txt", "-o", "m.wk",
+                                  "--init", init)
+
+
+@pytest.mark.parametrize("loss", ["softmax", "hsigmoid"])
+def test_probabilities_are_steady_on_two_threads(wordkiln, loss):
+    counts = {"x oak ash": 8000, "x red blue": 6000, "y oak ash": 1500, "y red blue": 500,
+              "z oak ash": 500, "z red blue": 3500}
+    records = "".join(f"__label__{record}\n" * count for record, count in counts.items())
+    for _ in range(3):
+        wordkiln("train", "--model", "classifier", "--loss", loss, "-i", "-", "-o", "m.wk",
+                 "--threads", 2, stdin=records)
+        lines = wordkiln("predict", "m.wk", "--label", "x", stdin="oak ash\nred blue\n").stdout
+        assert [*map(float, lines.split()[1::2])] == pytest.approx([0.8, 0.6], abs=0.03)
+
+
+def test_a_few_very_long_records_get_no_trials(wordkiln):
+    rng = random.Random(1)
+    blobs = [base64.b64encode(rng.randbytes(7500)).decode() for _ in range(200)]
+    records = "".join(f"__label__{n % 2} note {blob}\n" for n, blob in enumerate(blobs))
+    messages = wordkiln("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--epochs", 1,
+                        stdin=records).stderr
+    assert "chose loss softmax" in messages and "held-out" not in messages

@@ -190,3 +190,54 @@ def test_one_vs_all_survives_its_first_steps_among_many_labels(wordkiln, tmp_pat
     wordkiln("fasttext", "supervised", "-input", "many.txt", "-output", "m", "-loss", "one-vs-all",
              "-lr", 1, "-dim", 50, "-thread", 1)
     assert precision(wordkiln, "m.bin", "many.txt") > 0.99
+
+
+@pytest.mark.parametrize("flag", ["-epoch 0", "-wordNgrams 0", "-ws 0", "-seed -1"])
+def test_flags_at_their_edges_are_taken_as_fasttext_takes_them(wordkiln, folder, tmp_path, flag):
+    flags = ("supervised", "-input", folder / "train.txt", "-dim", 8, "-thread", 1, *flag.split())
+    fasttext(*flags, "-output", "theirs", cwd=tmp_path)
+    wordkiln("fasttext", *flags, "-output", "ours")
+    expected = fasttext("dump", "theirs.bin", "args", cwd=tmp_path)
+    assert both(tmp_path, "dump", "ours.bin", "args") == (expected, expected)
+    if flag == "-epoch 0":
+        ours, theirs = (fasttext("predict-prob", f"{name}.bin", "-", stdin="oak\n", cwd=tmp_path)
+                        for name in ("ours", "theirs"))
+        assert ours.split()[1] == theirs.split()[1]
+    else:
+        assert precision(wordkiln, "ours.bin", folder / "train.txt") > 0.9
+
+
+@pytest.mark.parametrize("again", [(), ("-minCountLabel", 100_000)])
+def test_retraining_keeps_the_models_labels(wordkiln, folder, tmp_path, again):
+    (tmp_path / "t.txt").write_text((folder / "train.txt").read_text() + "__label__rare oak\n")
+    flags = ("-input", "t.txt", "-output", "m", "-thread", 1)
+    wordkiln("fasttext", "supervised", *flags, "-minCountLabel", 5, "-dim", 8, "-wordNgrams", 2,
+             "-bucket", 2000)
+    wordkiln("fasttext", "quantize", *flags, "-retrain", "-cutoff", 300, *again)
+    assert "rare" not in wordkiln("fasttext", "dump", "m.ftz", "dict").stdout
+    assert precision(wordkiln, "m.ftz", "t.txt") > 0.9
+
+
+def test_labels_that_are_not_utf8_print_as_they_are(wordkiln, tmp_path):
+    (tmp_path / "t.txt").write_bytes(b"__label__caf\xe9 th\xe9\n__label__a\\b oak\n" * 20)
+    wordkiln("fasttext", "supervised", "-input", "t.txt", "-output", "m", "-dim", 4)
+    for arguments in (["predict", "m.bin", "t.txt"], ["dump", "m.bin", "dict"]):
+        printed = subprocess.check_output([BINARY, "fasttext", *arguments], cwd=tmp_path)
+        assert b"__label__caf\xe9" in printed and b"__label__a\\b" in printed
+
+
+@pytest.mark.parametrize("text, command, advice", [
+    ("oak elm\n", "fasttext skipgram -input t -output m", "-minCount"),
+    ("oak elm\n", "word2vec -train t -output m", "-min-count"),
+    ("#a oak\n#b elm\n", "fasttext supervised -input t -output m", "prefix with -label"),
+    ("__label__a oak\n__label__b elm\n",
+     "fasttext supervised -input t -output m -pretrainedVectors p.vec", "pass -dim 2"),
+    ("x" * (2 << 20), "word2vec -train t -output m", "split it"),
+    ("__label__a oak\n__label__b elm\n__label__a,b ash\n",
+     "fasttext supervised -input t -output m -verbose 0", "several labels, but is one")],
+    ids=range(6))
+def test_advice_names_only_flags_that_the_drop_in_has(wordkiln, tmp_path, text, command, advice):
+    (tmp_path / "t").write_text(text)
+    (tmp_path / "p.vec").write_text("1 2\noak 1 0\n")
+    messages = wordkiln(*command.split(), status=None).stderr
+    assert advice in messages and not re.search(r"--|\\x1E|_separator|_records", messages)

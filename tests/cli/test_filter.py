@@ -143,3 +143,50 @@ def test_a_wrong_command_line_loses_nothing(wordkiln, tmp_path, model, arguments
         (tmp_path / name).write_text("oak\n")
     assert message in wordkiln.error("filter", model, *arguments, status=2)
     assert (tmp_path / "in/a").read_text() == "oak\n"
+
+
+@pytest.mark.parametrize("encoding, kept, dropped, start", [
+    ("utf-16", "moon é 😀\r\n".encode("utf-16-be"), "oak\r\n".encode("utf-16-be"), b"\xfe\xff"),
+    ("utf-32", "moon é\n".encode("utf-32-be"), "oak\n".encode("utf-32-be"), b"\0\0\xfe\xff"),
+    ("cp932", b"moon \x87\x90 \x81\xe0\n", b"oak \xed\x40\n", b""),  # two forms of one character
+    ("iso-2022-jp", b"moon \x1b$@0!\x1b(J\x1b(B\n", b"\x1b$B0!\x1b(B oak\n", b""),
+])
+def test_bytes_are_copied_exactly_in_any_encoding(wordkiln, tmp_path, model, encoding, kept,
+                                                  dropped, start):
+    (tmp_path / "a.txt").write_bytes(start + (dropped + kept) * 20_000)
+    command = ("filter", model, "a.txt", "-o", "out", "--encoding", encoding, "--keep", "sky:0.25")
+    wordkiln(*command)
+    assert (tmp_path / "out/a.txt").read_bytes() == start + kept * 20_000
+    wordkiln(*command, "--annotate", "q")
+    text, label, _ = (tmp_path / "out/a.txt").read_text(encoding).splitlines()[-1].split("\t")
+    assert (text, label) == ((start + kept).decode(encoding).strip(), "sky")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_document_stays_one(wordkiln, tmp_path, model, indent):
+    items = [{"text": line, "topic": topic} for topic, line in ROWS]
+    (tmp_path / "a.json").write_text(json.dumps({"a": 1, "data": items, "z": [2]}, indent=indent))
+    wordkiln("filter", model, "a.json", "-o", "out", "--keep", "sky", "--annotate", "q")
+    result = json.loads((tmp_path / "out/a.json").read_text())
+    assert all(item.pop("q")["sky"] > 0.5 for item in result["data"])
+    assert result == {"a": 1, "data": [item for item in items if item["topic"] == "sky"], "z": [2]}
+
+
+def test_scores_go_inside_a_nested_object(wordkiln, model):
+    metas = [{"meta": {"in": {"x": "}"}, "y": 1}}, {"meta": {"in": {}}}, {"meta": {}}, {}]
+    lines = "".join(json.dumps({**meta, "text": "moon"}) + "\n" for meta in metas)
+    command = ("filter", model, "-", "-o", "-", "--text-field", "text", "--annotate", "a.b")
+    records = wordkiln.json(*command, "--annotate-in", "meta.in", stdin=lines)
+    assert [list(record["meta"]["in"].pop("a.b")) for record in records] == [["sky"]] * 4
+    assert records[0] == {**metas[0], "text": "moon"}
+    assert list(wordkiln.json(*command, stdin=lines)[3]) == ["text", "a.b"]
+    assert "not an object" in wordkiln.error(*command, "--annotate-in", "text", stdin=lines)
+
+
+def test_several_files_go_to_standard_output_in_order(wordkiln, tmp_path, model):
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"oak\nmoon"))
+    (tmp_path / "b.txt").write_text("star\n\nelm\n")
+    result = wordkiln("filter", model, "a.txt.gz", "b.txt", "-o", "-", "--drop", "trees:0.4")
+    assert result.stdout == "moon\nstar\n\n"
+    assert "passed with an empty text: 1" in result.stderr
+    assert not (tmp_path / "-").exists()

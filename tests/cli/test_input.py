@@ -21,8 +21,8 @@ PLAIN = TEXT.encode()
 QUICK = ("--dim", 8, "--epochs", 3, "--threads", 1)
 
 
-def zstd(data):
-    return subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
+def zstd(data, *flags):
+    return subprocess.run(["zstd", *flags], input=data, capture_output=True, check=True).stdout
 
 
 def table(rows, **dialect):
@@ -70,6 +70,15 @@ def test_a_corpus_too_large_for_memory_goes_to_temp_dir(wordkiln, tmp_path):
     pytest.param(lzma.compress(PLAIN), (), id="xz"),
     pytest.param(bz2.compress(PLAIN), (), id="bzip2"),
     pytest.param(zstd(PLAIN), (), id="zstd"),
+    pytest.param(zstd(PLAIN, "--long=31"), (), id="zstd --long"),
+    pytest.param(b"\x5e*M\x18\2\0\0\0ab".join([b"", zstd(PLAIN[:9]), zstd(PLAIN[9:]), b""]), (),
+                 id="skippable frames"),
+    *[pytest.param(pack(PLAIN) + bytes(200_000), (), id="padded")
+      for pack in (gzip.compress, zstd, bz2.compress, lzma.compress)],
+    pytest.param(json.dumps([line for _, line in ROWS], indent=1).encode(),
+                 ("--input-format", "json"), id="list of texts"),
+    pytest.param(json.dumps({"rows": [{"text": line} for _, line in ROWS]}).encode(), (),
+                 id="wrapped list"),
     pytest.param(table([("topic", "text"), *ROWS]).encode(), (), id="csv"),
     pytest.param("".join(json.dumps({"tokens": line.split()}) + "\n" for _, line in ROWS).encode(),
                  (), id="token lists"),
@@ -86,6 +95,8 @@ def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
     cut = PLAIN.index(b"\n", 5000)
     (tmp_path / "parts/a").write_bytes(PLAIN[:cut])
     (tmp_path / "parts/b").write_bytes(gzip.compress(PLAIN[cut:]))
+    for name in ("_SUCCESS", "_committed_12", ".a.crc", "b.sha256", "MD5SUMS"):
+        (tmp_path / "parts" / name).write_text("not data " * 9)
     expected = vectors(wordkiln, "-i", "-", stdin=PLAIN)
     assert vectors(wordkiln, "-i", "parts") == expected
     assert vectors(wordkiln, "-i", "parts/a", "parts/b") == expected
@@ -97,6 +108,7 @@ def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
     pytest.param(gzip.compress(PLAIN)[:-3], "truncated", id="gzip"),
     pytest.param(gzip.compress(PLAIN, 0).replace(b"oak", b"yak"), "damaged", id="gzip CRC"),
     pytest.param(zstd(PLAIN)[:-30], "truncated", id="zstd"),
+    pytest.param(bz2.compress(PLAIN) + bytes(200_000) + b"x", "damaged", id="more than padding"),
     pytest.param(b"%PDF-1.7\n", "not text", id="pdf"),
     pytest.param(b"PK\x03\x04\x14\x00", "not text but a workbook", id="workbook"),
     pytest.param(b"PAR1\x15\x04", "not text but a Parquet file", id="parquet"),

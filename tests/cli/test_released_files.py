@@ -35,3 +35,16 @@ def test_an_old_checkpoint_resumes(wordkiln, tmp_path):
     [new] = wordkiln.json("info", "m.wk.ckpt", "--json")
     assert new["progress"] > old["progress"]
     assert new["history"][:len(old["history"])] == old["history"]
+
+
+def test_an_old_model_keeps_its_case_folding(wordkiln, tmp_path):
+    def tells_apart(model):
+        plain, dotted = wordkiln("predict", model, stdin="violin\nVİOLİN\n").stdout.splitlines()
+        return plain != dotted
+
+    (tmp_path / "t.txt").write_text("__label__music violin\n__label__sky moon\n" * 5)
+    train = ("train", "--model", "classifier", "-i", "t.txt", "-o")
+    wordkiln(*train, "new.wk")
+    wordkiln(*train, "further.wk", "--init", FOLDER / "classifier.wk")
+    assert tells_apart(FOLDER / "classifier.wk") and tells_apart("further.wk")
+    assert not tells_apart("new.wk")

@@ -3,7 +3,11 @@
 import gzip
 import json
 import lzma
+import pickle
+import re
 import struct
+import subprocess
+import tarfile
 
 import numpy as np
 import pytest
@@ -134,3 +138,44 @@ def test_align_to_undoes_a_rotation_whatever_the_order_of_the_words(wordkiln, tm
         saved(tmp_path, text_vectors(other), "old")
         assert message in wordkiln.error("export", "vectors", "out", "--format", "npy",
                                          "--align-to", "old")
+
+
+@pytest.mark.parametrize("word", ["", "\t", " ", ". . .", "10 at"])
+@pytest.mark.parametrize("header, place", [("3 2\n", 0), ("3 2\n", 1), ("", 0), ("", 2)])
+def test_an_odd_word_may_stand_anywhere(wordkiln, tmp_path, word, header, place):
+    rows = ["oak 1 2\n", "elm 3 4\n"]
+    rows.insert(place, f"{word} 0.5 6\n")
+    found = contents(wordkiln, saved(tmp_path, "".join([header, *rows]).encode()),
+                     "--space-as", "_")
+    assert found == {"oak": [1, 2], "elm": [3, 4], re.sub(r"\s|^$", "_", word): [0.5, 6]}
+
+
+def test_the_advice_for_a_wrong_count_works(wordkiln, tmp_path):
+    model = saved(tmp_path, TEXT.replace(b"4 3", b"2000000 3"))
+    advice = wordkiln.error("info", model).split(" with ")[-1]
+    subprocess.run(f"{advice} {model}", shell=True, cwd=tmp_path, check=True)
+    assert contents(wordkiln, model) == ROWS
+
+
+@pytest.mark.parametrize("data, advice", [
+    (b"PK\x03\x04\x14\0", "unzip"),
+    (pickle.dumps({"oak": [1.0]}), "save_word2vec_format"),
+    (gzip.compress(tarfile.TarInfo("v.txt").tobuf()), "unpack"),
+    (b"version https://git-lfs.github.com/spec/v1\noid sha256:1\nsize 12\n", "git lfs pull"),
+])
+def test_what_is_mistaken_for_a_model_is_named(wordkiln, tmp_path, data, advice):
+    assert advice in wordkiln.error("info", saved(tmp_path, data))
+
+
+@pytest.mark.parametrize("old", ["old.wk", "old.bin"])
+def test_align_to_turns_both_tables_alike(wordkiln, tmp_path, corpus, embedding, old):
+    wordkiln("train", "-i", corpus, "-o", "old.wk", "--dim", 24, "--subsample", 0, "--seed", 2)
+    wordkiln("export", "old.wk", "old.bin", "--format", "word2vec")
+
+    def products(*flags):
+        for table in ("input", "output"):
+            wordkiln("export", embedding, f"{table}.npy", "--format", "npy", "--vectors", table,
+                     *flags)
+        return np.load(tmp_path / "input.npy") @ np.load(tmp_path / "output.npy").T
+
+    assert np.allclose(products("--align-to", old), products(), atol=1e-3)

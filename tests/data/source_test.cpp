@@ -192,6 +192,7 @@ TEST_CASE("an Arrow table's columns are chosen and read as a file's are") {
           {0, 2, 2, 3});
   const Column flags = Column{"spam", "b", 3}.text("\x06");
   CHECK(read_table({lists, flags}, {.label_field = "spam"}) == "<x y><z> #false| #true|<q> #true|");
+  CHECK(read_table({lists, flags}, {.label_columns = {"spam"}}) == "<x y><z>| #spam|<q> #spam|");
   CHECK(read_table({texts, lists}, {.label_field = "tokens"}) == "oak elm #x y #z||sail #q|");
 
   const Column views = Column{"text", "vu", 2}

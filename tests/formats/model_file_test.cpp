@@ -1,10 +1,13 @@
 #include "wordkiln/formats/model_file.h"
 
 #include <doctest/doctest.h>
+#include <xxhash.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "tests/support/arrays.h"
+#include "tests/support/messages.h"
 #include "tests/support/temp_dir.h"
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/safetensors.h"
@@ -53,6 +56,25 @@ std::string container(std::string json, size_t data_bytes) {
 }
 
 }  // namespace
+
+TEST_CASE("a .wk file with a good checksum and unsound weights is refused") {
+  const TempDir folder;
+  Model model = small_model();
+  const float marker = 12345.678F;
+  for (const size_t cols : {3, 8, 21}) {
+    model.tensors[kInputTable] = table_of(2, cols, marker);
+    for (const float weight : {NAN, -INFINITY, 1e30F, -1e9F}) {
+      std::string bytes = saved_bytes(model);
+      std::memcpy(&bytes[bytes.find(reinterpret_cast<const char*>(&marker), 0, sizeof marker)],
+                  &weight, sizeof weight);
+      const size_t digits = bytes.find('"', bytes.find(':', bytes.find("checksum"))) + 1;
+      std::fill_n(&bytes[digits], 16, '0');
+      bytes.replace(digits, 16, fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())));
+      CHECK_MENTIONS(error_of([&] { load_model(folder.write("m.wk", bytes)); }),
+                     weight == -1e9F ? "no error" : "not finite");
+    }
+  }
+}
 
 TEST_CASE("a .wk file gives back everything that was saved") {
   const TempDir folder;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -13,6 +14,8 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/summary.h"
 #include "wordkiln/formats/tree_file.h"
+#include "wordkiln/io/annotator.h"
+#include "wordkiln/io/record_copier.h"
 #include "wordkiln/io/record_parser.h"
 #include "wordkiln/model/predictor.h"
 #include "wordkiln/registry/kinds.h"
@@ -43,24 +46,50 @@ std::string as_file(std::string_view bytes) {
   return fmt::format("/proc/self/fd/{}", file);
 }
 
-// The input's first byte chooses the options.
+// As `filter --annotate` does.
+void copy_records(const std::string& path, const InputOptions& options) {
+  Progress silent;
+  refuse_replies(options);
+  RecordReader reader(std::make_unique<LineReader>(path, options, silent, /*keeps_original=*/true),
+                      options, Reading::queries);
+  RecordCopier copier(reader, "/dev/null", options.encoding);
+  const Annotator annotator(reader, "q", options.label_columns.empty() ? "" : "b.d", 0);
+  copier.start(annotator.header(), annotator.end_of_header());
+  RecordCopier::Copy copy;
+  for (Record record; reader.next(record);) {
+    const Annotator::Slot slot = annotator.find_slot(record);
+    copier.copy_last(slot.offset, copy);
+    copier.write(copy, annotator.annotation(slot, {}));
+  }
+  copier.commit(false);
+}
+
+// The input's first two bytes choose the options.
 template <InputFormat format>
 void fuzz_records(std::string_view bytes) {
-  if (bytes.empty()) return;
-  const auto choice = static_cast<unsigned char>(bytes.front());
+  if (bytes.size() < 2) return;
+  const auto choice = static_cast<unsigned char>(bytes[0]);
+  const auto layout = static_cast<unsigned char>(bytes[1]);
   InputOptions options{.input_format = choice & 1 ? InputFormat::automatic : format};
   if (choice & 2) options.bad_records = BadRecords::skip;
   if (choice & 4)
     options = {format, "UTF-8", options.bad_records, {"a", "b.c"}, "l", "id", "w", "|"};
   if (choice & 8) options.text_field = {"2"};
   if (choice & 16) options.encoding = choice & 1 ? "UTF-16LE" : kRawEncoding;
+  options.label_from = static_cast<LabelFrom>((layout & 7) % 5);
+  if (layout & 8) options.label_columns = {"l,w"};
+  if (layout & 16) options.label_separator = ",";
+  if (layout & 32) std::tie(options.quote, options.escape) = std::pair("'", "\\");
+  if (layout & 64) options.bad_records = BadRecords::reply;
   Progress silent;
-  RecordReader reader(as_file(bytes.substr(1)), options, static_cast<Reading>((choice >> 5) % 3),
-                      silent);
+  const std::string path = as_file(bytes.substr(2));
+  if (layout & 128) return copy_records(path, options);
+  RecordReader reader(path, options, static_cast<Reading>((choice >> 5) % 3), silent);
   Tokenizer tokenizer(choice & 1 ? TokenizerKind::words : TokenizerKind::whitespace);
   uint64_t last_line = 0;
   for (Record record; reader.next(record); last_line = record.line) {
     require(record.line >= last_line && record.weight >= 0);
+    if (!record.error.empty()) continue;
     require(reader.parser().end_of_fields() <= reader.raw().size());
     for (const std::string_view token : tokenizer.split(record)) require(!token.empty());
   }
@@ -82,7 +111,8 @@ void fuzz_model(std::string_view bytes) {
   for (const Record& record : records) {
     allowing_refusal([&] {
       predictor->predict(record, 3, 0, best);
-      for (const Prediction prediction : best) require(prediction.id < predictor->classes().size());
+      for (const auto [id, probability] : best)
+        require(id < predictor->classes().size() && !std::isnan(probability));
       if (!best.empty()) predictor->explain(record, best.front().id, 3);
     });
   }

@@ -191,6 +191,14 @@ TEST_CASE("a pipe that is held open delivers its first record in every format") 
   }
 }
 
+TEST_CASE("a wait for a pipe ends when the work is cancelled") {
+  struct Cancelled final : Progress {
+    bool stop_requested() const override { return true; }
+  } cancelled;
+  const Pipe pipe;
+  CHECK_THROWS_AS(LineReader(pipe.path(), {}, cancelled), Interrupted);
+}
+
 TEST_CASE("a mapped file holds the bytes of a plain file, a compressed one or a pipe") {
   const TempDir dir;
   const std::string bytes = "\0\1binary\r\n"s + std::string(3'000'000, 'x');
@@ -290,12 +298,13 @@ TEST_CASE("a user's text stays text in TSV and CSV") {
     append(out, text);
     return out;
   };
+  const auto csv = [](std::string& out, std::string_view text) { append_csv(out, text); };
   CHECK(escaped(append_tsv, "é\tb\n\x1B[0m") == "é\\tb\\n\\x1B[0m");
-  CHECK(escaped(append_csv, "garden tools") == "garden tools");
-  CHECK(escaped(append_csv, "a,\"b\"\nc") == "\"a,\"\"b\"\"\nc\"");
-  CHECK(escaped(append_csv, "=1+1") == "'=1+1");
-  CHECK(escaped(append_csv, " @x") == "\"' @x\"");
-  CHECK(escaped(append_csv, "-1") == "-1");
+  CHECK(escaped(csv, "garden tools") == "garden tools");
+  CHECK(escaped(csv, "a,\"b\"\nc") == "\"a,\"\"b\"\"\nc\"");
+  CHECK(escaped(csv, "=1+1") == "'=1+1");
+  CHECK(escaped(csv, " @x") == "\"' @x\"");
+  CHECK(escaped(csv, "-1") == "-1");
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include "tests/support/temp_dir.h"
 #include "wordkiln/base/random.h"
 #include "wordkiln/io/limits.h"
+#include "wordkiln/io/line_reader.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/record_reader.h"
 
 namespace wordkiln {
@@ -170,7 +172,6 @@ TEST_CASE("JSON lines give texts, token lists and nested fields") {
               {.text_field = {"doc.items"}, .id_field = "doc.id", .weight_field = "w"}}) ==
         "#12 <l>[new york][7]*2|");
   CHECK(read({"a.jsonl", "[\"a\",\"b\"]\n", {}, Reading::corpus}) == "[a][b]|");
-  CHECK_MENTIONS(read({"a.json", "[\n {\"text\": \"a\"}\n]"}), "jq -c");
   CHECK_MENTIONS(read({"a.jsonl", R"({"a":"x","b":"y","c":"z"})"}), "'a', 'b', 'c'");
 }
 
@@ -178,13 +179,138 @@ TEST_CASE("malformed JSON is an error with its line, or a counted skip") {
   const std::string good = "{\"text\":\"a\",\"label\":\"b\"}\n";
   for (const std::string line :
        {R"({"text":"a","label":"b")", R"({"text":"a" "label":"b"})", R"({"text":"a"}{"text":"b"})",
-        R"({"text":"a","x":[{"y":tru}]})", R"({"label":"b"})", R"({"text":"a","label":{"b":1}})",
+        R"({"text":"a","x":[{"y":tru}]})", R"({"label":"b"})", R"({"text":"a","label":{"b":"c"}})",
         R"({"text":[["a"]]})", R"({"text":"a\x"})", R"({"text":"a",})", "text"}) {
     CAPTURE(line);
     const std::string text = fmt::format("{0}{1}\n{0}", good, line);
     CHECK_MENTIONS(read({"a.jsonl", text}), "a.jsonl:2: ");
     CHECK_MENTIONS(read({"a.jsonl", text, kSkip}), "<b>a|<b>a|a.jsonl: skipped 1");
   }
+}
+
+TEST_CASE("half of a surrogate pair becomes a replacement character") {
+  CHECK(read({"a.jsonl",
+              R"({"text":"\ud83d a \uDE00 \ud83d\ud83d\ude00 \\ud83d","\ud83d":1})",
+              {},
+              Reading::queries}) == "\uFFFD a \uFFFD \uFFFD\U0001F600 \\ud83d|");
+}
+
+TEST_CASE("a JSON document reads as its lines would") {
+  const std::string a = R"({"text":"a ] \" },","label":"x"})";
+  const std::string b =
+      "{\n \"text\": \"b\",\n \"label\": \"y\", \"spans\": [{\"text\": \"c\"}]\n}";
+  const std::string c = R"({"text":"b","label":"y"})";
+  for (const std::string& bytes : {
+           fmt::format("[{},{}]", a, c),
+           fmt::format("\uFEFF\r\n[\r\n{} ,\r\n{},\r\n]\r\n", a, b),
+           fmt::format(R"({{"description":"[","names":[{{"id":1}}],"data":[{},{}],"n":2}})", a, c),
+           fmt::format("{{\"data\": [{},\n{}]}}", a, b),
+           fmt::format("{{\n\"data\":\n[\n{},\n{}]\n}}", a, b),
+           fmt::format("{{\n{}\n{}\n", a.substr(1), b),
+       }) {
+    CAPTURE(bytes);
+    for (const char* name : {"a.json", "unnamed"})
+      CHECK(read({name, bytes}) == "<x>a ] \" },|<y>b|");
+  }
+  CHECK(read({"a.json", b}) == "<y>b|");
+  const std::string splits = fmt::format(R"({{"train":[{}],"test":[{}]}})", a, c);
+  CHECK_MENTIONS(read({"a.json", splits}), "both 'train' and 'test'");
+  CHECK(read({"a.json", splits, {.text_field = {"test.text"}}}) == "<y>b|");
+  CHECK_MENTIONS(read({"a.json", fmt::format("[{}]\n[{}]", a, c)}), "jq -c '.[]'");
+  CHECK_MENTIONS(read({"a.json", fmt::format("[{},\n{},\n{{\"text\":tru}}]", a, b)}), "a.json:6: ");
+  const std::string whole = fmt::format(R"({{"data":[{},{}]}})", a, c);
+  for (size_t size = 1; size < whole.size(); ++size) {
+    CHECK_MENTIONS(read({"a.json", whole.substr(0, size)}), "a.json:1: ");
+  }
+}
+
+TEST_CASE("a JSON list on one line may be longer than a record") {
+  const std::string item = fmt::format(R"({{"text":"{}"}},)", std::string(kMebibyte, 'a'));
+  const TempDir dir;
+  OutputFile file(dir.path("a.zst"), Compression::zstd);
+  file.write(R"({"data":[)");
+  for (size_t bytes = 0; bytes <= kLongestRecord; bytes += kMebibyte) file.write(item);
+  file.write(R"("last"]})");
+  file.commit();
+  Progress silent;
+  RecordReader reader(dir.path("a.zst"), {}, Reading::corpus, silent);
+  size_t records = 0;
+  for (Record record; reader.next(record); ++records) {
+    REQUIRE(reader.lines().unread().size() < 16 * kMebibyte);
+  }
+  CHECK(records == kLongestRecord / kMebibyte + 2);
+}
+
+TEST_CASE("JSON labels may be a map of shares or a list of objects") {
+  for (const char* labels :
+       {R"({"a.b":0.5,"c":true,"d":0.49,"e":null})", R"([{"uri":"a.b"},{"uri":"c"}])",
+        R"([{"label":"a.b","score":0.9},{"label":"d","score":0.1},{"label":"c","score":1}])"}) {
+    const std::string line = fmt::format(R"({{"doc":"t","tags":{}}})", labels);
+    CHECK(read({"a.jsonl", line}) == "<a.b><c>t|");
+    CHECK(read({"a.jsonl", line, {.label_field = "tags"}}) == "<a.b><c>t|");
+    CHECK(read({"a.jsonl", line, {}, Reading::queries}) == "t|");
+  }
+  const std::string objects = R"({"text":"t","s":[{"id":1,"name":"a"}]})"
+                              "\n"
+                              R"({"text":"u","s":[]})";
+  CHECK_MENTIONS(read({"a.jsonl", objects}), "'s.id', 's.name'");
+  CHECK(read({"a.jsonl", objects, {.label_field = "s.name"}}) == "<a>t|u|");
+  CHECK(read({"a.jsonl", R"({"text":"t","meta":{"y":0}})"}) == "<0>t|");
+  CHECK(read({"a.jsonl", R"({"m":[{"c":"a"},{"c":"b"}],"label":1})", {.text_field = {"m.c"}}}) ==
+        "<1>a b|");
+}
+
+TEST_CASE("each label may have a column") {
+  const InputOptions columns{.label_columns = {"a, B", "c,d"}};
+  const std::string table = "id;note;a;b;c,d\n1;t;1;0,7;FALSE\n2;u;;0.4;x\n";
+  CHECK(read({"a.csv", table, columns}) == "<a><B>t|<c,d>u|");
+  CHECK(read({"a.csv", table, columns, Reading::queries}) == "t|u|");
+  CHECK_MENTIONS(read({"a.csv", table + "3;v;-1;0;0\n", columns}), "a.csv:4: expected 0, 1");
+  CHECK(read({"a.jsonl", R"({"t":"t","a":true,"b":0})", {.label_columns = {"a,b"}}}) == "<a>t|");
+  CHECK(read({"a.csv", "t,0,1\n", {.text_field = {"1"}, .label_columns = {"2,3"}}}) == "<3>t|");
+}
+
+TEST_CASE("under a comma or a space, a cell may be a list") {
+  for (const char* cell :
+       {"['a b', \"c's\"]", "['a b' 'c\\'s']", "(a b, c's)", "{a b,\"c's\"}", "c(\"a b\", \"c's\")",
+        "{'a b': 1, 'x': 0.2, \"c's\": True}", "a b, c's"}) {
+    const std::string table = fmt::format("text\tlabel\nt\t{}\nu\t[]\n", cell);
+    CHECK(read({"a.tsv", table, {.label_separator = ","}}) == "<a b><c's>t|u|");
+  }
+  CHECK(read({"a.tsv", "text\tlabel\nt\t[a],[b]\n", {.label_separator = ","}}) == "<[a]><[b]>t|");
+}
+
+TEST_CASE("a file's name is its label without extensions") {
+  const InputOptions by_file{.label_from = LabelFrom::file};
+  CHECK(read({"sci.med.txt.gz", "a, b\nc, d\n", by_file}) == "<sci.med>a, b|<sci.med>c, d|");
+  CHECK(read({"x.csv", "id,text,label\n1,a,b\n", by_file}) == "<x>a|");
+  CHECK(read({"x/1.csv", "id,text\r\n\r\nb\n", {.label_from = LabelFrom::folder}}) ==
+        "<x>id,text    b|");
+}
+
+TEST_CASE("cells under unnamed columns are left out") {
+  CHECK(read({"a.csv", "label,text,,\na,b,,\nc,d,e,\n"}) ==
+        "<a>b|<c>d|a.csv:3: left out 'e' and any other cell under a column with no name\n");
+  CHECK_MENTIONS(read({"a.csv", "label,text,\na,late, again,\n"}), "a.csv:2: expected 2 columns");
+  CHECK(read({"a.csv", "\"text\",\"label\"\n\"1\",\"a\",\"b\"\n\"2\",\"c\",\"d\"\n"}) ==
+        "<b>a|<d>c|");
+}
+
+TEST_CASE("a bad row is skipped with all its lines") {
+  for (const char* row : {"a,\"one\ntwo, three\",extra", "a,\"say \"hi\" x\nb,c\nd, e\"",
+                          "a,\"caf\xE9\nb,c\"", "a,\"one\ncaf\xE9\nb,c\""}) {
+    const std::string found =
+        read({"a.csv", fmt::format("label,text\n{}\nx,\"y\nz\"\n", row), kSkip});
+    CHECK_MESSAGE(found.starts_with("<x>y z|a.csv: skipped 1 bad record"), found);
+  }
+}
+
+TEST_CASE("queries are a table if labelled data would be, unless they may be prose") {
+  const std::string rows = "a\tmy parcel is late\nb\tthe fee is wrong\na\tit is lost\n";
+  CHECK(read({"a.txt", rows, {}, Reading::queries}) ==
+        "my parcel is late|the fee is wrong|it is lost|");
+  CHECK_MENTIONS(read({"a.txt", "Hi, my parcel is late\nHi, it is lost\n", {}, Reading::queries}),
+                 "Hi, my parcel is late|Hi, it is lost|a.txt: each line is read whole");
 }
 
 TEST_CASE("nesting and columns past their limits are refused by name") {

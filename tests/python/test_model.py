@@ -171,3 +171,20 @@ def test_filter_is_the_command(command, classifier, texts):
 def test_a_wrong_call_is_named(command, embedding, classifier, call, error, message):
     with pytest.raises(error, match=message):
         call(embedding, classifier)
+
+
+def test_scores_go_inside_a_nested_object(tmp_path, classifier):
+    (tmp_path / "in.jsonl").write_text('{"text": "oak", "meta": {}}\n')
+    wordkiln.filter(classifier, tmp_path / "in.jsonl", tmp_path / "out", annotate="topic",
+                    annotate_in="meta")
+    record = json.loads((tmp_path / "out" / "in.jsonl").read_text())
+    assert list(record["meta"]["topic"]) == ["trees"]
+
+
+def test_a_label_that_fasttext_cannot_name(tmp_path):
+    model = wordkiln.train(["rake", "fee"] * 10, ["garden tools", "billing"] * 10,
+                           model="classifier", compatible="fasttext", buckets=100)
+    with pytest.warns(match="space_as"):
+        model.export(tmp_path / "m.bin", "fasttext")
+    model.export(tmp_path / "m.bin", "fasttext", space_as="_")
+    assert sorted(wordkiln.load(tmp_path / "m.bin").labels) == ["billing", "garden_tools"]

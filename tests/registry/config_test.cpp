@@ -56,7 +56,8 @@ TEST_CASE("every option has its own key, and reads back what it prints") {
     CAPTURE(std::string(option.key));
     CHECK(keys.insert(option.key).second);
     auto values = option.field.get({});
-    if (values.empty()) values = {"text"};
+    if (values.empty())
+      values = {std::string(option.field.choices.empty() ? "text" : option.field.choices.back())};
     Options options;
     option.field.set(options, values);
     CHECK(option.field.get(options) == values);

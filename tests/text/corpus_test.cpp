@@ -79,6 +79,8 @@ TEST_CASE("the words tokenizer folds case and splits off punctuation") {
   CHECK(words("Straße CAFE\u0301 Ｗｉｄｅ co\u00adop ΣΟΦΟΣ") == "strasse|café|wide|coop|σοφοσ|");
   CHECK(words("我爱NLP。コーヒーを飲む") == "我|爱|nlp|。|コーヒー|を|飲|む|");
   CHECK(words("हिन्दी 한국어 ok👍👍") == "हिन्दी|한국어|ok|👍|👍|");
+  CHECK(words("İyi İYİ I\u0307yi ı Ż") == "iyi|iyi|iyi|ı|ż|");
+  CHECK(tokens_of(TokenizerKind::words_v1, "İyi") == "i\u0307yi|");
   CHECK(words("A\xE9 b") == "a\xE9|b|");
   CHECK(Tokenizer(TokenizerKind::words).normalize("CAFÉ") == "café");
   CHECK(Tokenizer(TokenizerKind::whitespace).normalize("CAFÉ") == "CAFÉ");

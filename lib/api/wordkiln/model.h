@@ -61,8 +61,11 @@ enum class ModelFormat { wk, fasttext };
 
 // These throw if the format cannot hold the model exactly.
 WORDKILN_EXPORT uint64_t file_size(const TrainedModel& model, ModelFormat format);
-WORDKILN_EXPORT void save_as(const TrainedModel& model, const std::string& path,
-                             ModelFormat format);
+WORDKILN_EXPORT void save_as(const TrainedModel& model, const std::string& path, ModelFormat format,
+                             const Context& context = {});
+
+// The same model with `text` for each ASCII space in a label, so that fastText can name it.
+WORDKILN_EXPORT TrainedModel with_label_spaces_as(const TrainedModel& model, std::string_view text);
 
 // The bytes of its .wk file, piece by piece, and a model from a copy of such bytes.
 WORDKILN_EXPORT void serialize(const TrainedModel& model,

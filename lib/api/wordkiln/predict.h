@@ -15,7 +15,8 @@ namespace wordkiln {
 WORDKILN_EXPORT std::unique_ptr<Predictor> make_predictor(const TrainedModel& model);
 
 // The answers for each record, in their order. Their ids are of `labels()` or, for a model that
-// has none, of `words()`. To stream them, give a predictor to each worker of `process_records`.
+// has none, of `words()`. Under `bad_records: reply` a bad record has no answers. To stream them,
+// give a predictor to each worker of `process_records`.
 WORDKILN_EXPORT std::vector<std::vector<Prediction>> predict(const TrainedModel& model,
                                                              const Source& source,
                                                              const Question& question = {},

@@ -27,7 +27,8 @@ WORDKILN_EXPORT Source from_generators(StartPass start, bool can_reread, uint64_
 // on the thread that the work was asked for on, and waits. It needs that call to have a `progress`.
 WORDKILN_EXPORT void call_on_caller(const Context& context, const std::function<void()>& action);
 
-// A source for each of the files under `paths`, to score them one by one.
+// A source for each of the files under `paths`, to score them one by one. Files that take
+// their labels from their paths make one source together.
 WORDKILN_EXPORT std::vector<Source> source_for_each_file(const std::vector<std::string>& paths,
                                                          const InputOptions& options = {});
 

@@ -16,9 +16,10 @@ std::vector<FilterRule> rules_of(const Thresholds& thresholds) {
 
 nb::dict filter_shards(const TrainedModel& model, const std::vector<Text>& paths,
                        const Text& directory, const Thresholds& keep, const Thresholds& drop,
-                       const Text& annotate, const InputOptions& reading, bool resume,
-                       Caller& caller) {
-  const FilterOptions options{rules_of(keep), rules_of(drop), annotate, reading, resume};
+                       const Text& annotate, const Text& annotate_in, const InputOptions& reading,
+                       bool resume, Caller& caller) {
+  const FilterOptions options{rules_of(keep), rules_of(drop), annotate,
+                              reading,        resume,         annotate_in};
   const FilterCounts counts = caller.run([&](const Context& context) {
     return filter(model, strings_of(paths), directory, options, context);
   });

@@ -69,6 +69,14 @@ void bind_model(nb::module_& module) {
            [](const TrainedModel& self, const Text& path, bool fasttext) {
              without_gil([&] { save_as(self, path, format_of(fasttext)); });
            })
+      .def("export_fasttext",
+           [](const TrainedModel& self, const Text& path, const Text& space_as, Caller& caller) {
+             caller.run([&](const Context& context) {
+               const std::string& joiner = space_as;
+               save_as(joiner.empty() ? self : with_label_spaces_as(self, joiner), path,
+                       ModelFormat::fasttext, context);
+             });
+           })
       .def_prop_ro("options", &TrainedModel::options)
       .def_prop_ro("words", &TrainedModel::words)
       .def_prop_ro("labels", &TrainedModel::labels)

@@ -48,7 +48,7 @@ def require_rules(keep: Rules, drop: Rules, annotate: str | None) -> None:
 
 def filter(model: Model | FilePath, inputs: FilePath | Iterable[FilePath], output: FilePath, *,
            keep: Rules = (), drop: Rules = (), annotate: str | None = None, resume: bool = False,
-           threads: int | None = None, progress: Progress = None,
+           annotate_in: str | None = None, threads: int | None = None, progress: Progress = None,
            **reading: Unpack[ReadingKeywords]) -> dict[str, int]:
     """Copies the records that pass from each shard to one of the same name in `output`.
 
@@ -60,6 +60,7 @@ def filter(model: Model | FilePath, inputs: FilePath | Iterable[FilePath], outpu
             A record must reach one of them.
         drop: The same, but a record must reach none.
         annotate: Adds the scores of those labels, or else of the best one, under this key.
+        annotate_in: Puts that key inside this JSON object, such as "metadata" or "a.b".
         resume: Skips the inputs whose output exists.
 
     Returns:
@@ -74,4 +75,4 @@ def filter(model: Model | FilePath, inputs: FilePath | Iterable[FilePath], outpu
         return _native.filter(
             classifier._trained, [path_bytes(path) for path in paths], path_bytes(output),
             thresholds_of("keep", keep, classifier), thresholds_of("drop", drop, classifier),
-            annotate or "", reading_of(reading), bool(resume), context)
+            annotate or "", annotate_in or "", reading_of(reading), bool(resume), context)

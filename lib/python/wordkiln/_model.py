@@ -241,17 +241,18 @@ class Model:
         """Writes the vectors for other programs or, as "fasttext", the whole model.
 
         `vectors` asks for one table's rows in place of the words' vectors.
-        `align_to` rotates them onto another model's. `space_as` replaces a space inside a word.
+        `align_to` rotates them onto another model's. `space_as` replaces a space inside a word
+        or, as "fasttext", inside a label.
         """
         if format != "fasttext":
             old = None if align_to is None else model_of(align_to)._trained
             _native.export_vectors(self._trained, path_bytes(path), format, vectors, old, space_as,
                                    quiet(threads))
-        elif vectors is not None or align_to is not None or space_as:
-            raise ValueError('format="fasttext" writes the model as it is; leave out `vectors`, '
-                             "`align_to` and `space_as`")
+        elif vectors is not None or align_to is not None:
+            raise ValueError('format="fasttext" writes the model as it is; leave out `vectors` '
+                             "and `align_to`")
         else:
-            self._trained.save(self._writable(path), True)
+            self._trained.export_fasttext(self._writable(path), space_as, quiet(threads))
 
     def quantize(self, path: FilePath | None = None, *, max_size: int | str | None = None,
                  method: Literal["auto", "int8", "pq"] = "auto", piece_width: int | None = None,

@@ -82,6 +82,8 @@ def reading_of(keywords: Mapping[str, object]) -> _native.InputOptions:
         if key not in READING_KEYS:
             hint = _native.did_you_mean(key, READING_KEYS)
             raise TypeError(f"unexpected keyword {key!r}{hint}")
+    if str(keywords.get("bad_records")).lower() == "reply":
+        raise ValueError('only the command `wordkiln predict` replies; use bad_records="skip"')
     return _native.InputOptions(settings_of(keywords))
 
 

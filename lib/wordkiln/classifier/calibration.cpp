@@ -20,16 +20,14 @@ constexpr double kPull = 2;
 constexpr size_t kMostSteps = 30;
 constexpr double kConverged = 1e-3;
 
-// A hinge score estimates 2p - 1. This is ln p, with the corner at p = 0 rounded off.
-float hinge_log_probability(float score) {
-  constexpr float kSharpness = 10;
-  constexpr float kFarOut = 8;  // beyond it, softplus is an exponential or a straight line
-  const float x = kSharpness * (1 + score);
-  const float rounded = x < -kFarOut ? x : std::log(x > kFarOut ? x : std::log(1 + std::exp(x)));
-  return rounded - std::log(2 * kSharpness);
-}
-
 }  // namespace
+
+float hinge_log_probability(float score, float sharpness) {
+  constexpr float kFarOut = 8;  // beyond it, softplus is an exponential or a straight line
+  const float x = sharpness * (1 + score);
+  const float rounded = x < -kFarOut ? x : std::log(x > kFarOut ? x : std::log(1 + std::exp(x)));
+  return rounded - std::log(2 * sharpness);
+}
 
 // The log loss as a function of the factors.
 struct Calibration::Derivatives {

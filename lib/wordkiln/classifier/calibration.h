@@ -8,6 +8,9 @@
 
 namespace wordkiln {
 
+// A hinge score estimates 2p - 1. This is ln p, with the corner at p = 0 rounded off.
+float hinge_log_probability(float score, float sharpness = 10);
+
 // Raw scores of records that a model has not seen: for each, those of its true labels and a sample
 // of the others.
 struct HeldOutScores {

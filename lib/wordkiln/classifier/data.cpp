@@ -6,6 +6,7 @@
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/text/feature_counts.h"
+#include "wordkiln/text/label_warnings.h"
 
 namespace wordkiln {
 namespace {
@@ -108,6 +109,7 @@ ClassifierData read_classifier_data(const RecordSource& input, const InitialMode
   if (data.initial) adopt_options(*data.initial, data.untrained.options);
   const LabelledText text(input, data.untrained.options.tokenizer, options.min_label_count,
                           data.initial ? data.initial->labels : Vocabulary(), context);
+  if (initial) warn_of_fading_labels(initial->labels, text.labels(), context.listener());
   data.untrained.labels = text.labels();
   data.hash = text.hash();
   store_features(choose_features(text, data, context), data.untrained);

@@ -52,6 +52,7 @@ class ClassifierFit {
         plan_(start_plan(options, validate)) {
     model_.options = options;
     plan_.step_unit = "records";
+    plan_.serial_steps = kSerialVisits;
     plan_.input_hash = data.hash;
     plan_.untrained_loss = 2 + std::log(data.labels());
   }
@@ -167,6 +168,9 @@ class ClassifierFit {
     if (grown) problems_->add_rows(grown->old_features(*data_.space));
     const IdGroups& rows = problems_->rows;
     store_label_tree(label_tree_, model_);
+    // With one level the ranking is the same either way, and a temperature cannot mend Parabel's.
+    if (label_tree_.depth() == 1 && has_exclusive_labels(model_))
+      model_.metadata[kNodeSharesKey] = "true";
     model_.tensors[kNodeRowOffsets] = Tensor::of(rows.offsets);
     model_.tensors[kNodeRowFeatures] = Tensor::of(rows.ids);
 

@@ -44,9 +44,10 @@ class ClassifierKind final : public Kind {
  public:
   ClassifierKind()
       : Kind({.defaults = classifier_defaults(),
-              .keys = {"label_field", "weight_field", "label_separator", "head", "binary_loss",
-                       "class_weight", "compatible", "min_label_count", "char_ngrams", "buckets",
-                       "word_ngrams", "max_features", "dropout"},
+              .keys = {"label_field", "weight_field", "label_separator", "label_columns",
+                       "label_from", "head", "binary_loss", "class_weight", "compatible",
+                       "min_label_count", "char_ngrams", "buckets", "word_ngrams", "max_features",
+                       "dropout"},
               .losses = set_of(automatic, hsigmoid, sampled_softmax, softmax, one_vs_all),
               .reading = Reading::labelled,
               .task = classification_task(open_classifier),

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/calibration.h"
 #include "wordkiln/classifier/sparse_rows.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/kernels/scalar.h"
@@ -124,7 +125,8 @@ class TreeScorer final : public LabelScorer {
 
         rows_(model, tree_.size()),
         beam_width_(std::max(kBeamNodes / std::max<size_t>(tree_.depth() - 1, 1), kNarrowestBeam)),
-        hinge_(model.options.binary_loss == BinaryLoss::squared_hinge) {}
+        hinge_(model.options.binary_loss == BinaryLoss::squared_hinge),
+        as_shares_(model.metadata.contains(kNodeSharesKey)) {}
 
   std::unique_ptr<LabelScorer> clone() const override {
     return std::make_unique<TreeScorer>(*this);
@@ -183,10 +185,12 @@ class TreeScorer final : public LabelScorer {
     return logits_;
   }
 
-  // Under the hinge it is Parabel's, with a small term that keeps it rising past a score of 1.
+  // Parabel's reading of the hinge has a small term that keeps it rising past a score of 1.
   float log_probability(float logit) const {
     constexpr float kDoubt = 0.02;
+    constexpr float kSharpness = 20;  // leaves a share of 5% nearly as it is
     if (!hinge_) return -softplus(-logit);
+    if (as_shares_) return hinge_log_probability(logit, kSharpness);
     const float gap = std::max(1 - logit, 0.0F);
     return -gap * gap - kDoubt / std::max(logit, 1.0F);
   }
@@ -196,6 +200,7 @@ class TreeScorer final : public LabelScorer {
   SparseRows rows_;
   size_t beam_width_;
   bool hinge_;
+  bool as_shares_;
   std::vector<float> logits_;
   std::vector<Reached> beam_;
   std::vector<Reached> next_;

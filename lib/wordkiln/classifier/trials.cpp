@@ -21,6 +21,10 @@ constexpr size_t kMostHeldOut = 5'000;
 // Small data gets more folds, until this many records have been held out.
 constexpr size_t kEnoughHeldOut = 1'500;
 constexpr size_t kFewestHeldOut = 30;
+// Long records get fewer folds: together they train on at most this many features an epoch. If that
+// leaves too few records held out to tell the candidates apart, none is tried.
+constexpr double kMostFoldFeatures = 5e6;
+constexpr size_t kFewestToCompare = 100;
 // Of a record's wrong labels, the likeliest this many are kept, and a sample of as many others.
 constexpr size_t kScoresKept = 12;
 
@@ -123,10 +127,14 @@ class Trials {
           split_examples(*data.examples, stride, splits_.size(), kMostTrialExamples, options.seed));
       held_out_ += splits_.back().held_out.size();
       trained_ += splits_.back().trained.size();
+      const auto with_next = static_cast<double>(trained_ + splits_.back().trained.size());
+      is_costly_ = with_next * data.features_per_example > kMostFoldFeatures;
+      if (is_costly_ && held_out_ >= kFewestHeldOut) break;
     }
   }
 
   bool have_enough_data() const { return held_out_ >= kFewestHeldOut; }
+  bool are_worth_their_cost() const { return !is_costly_ || held_out_ >= kFewestToCompare; }
 
   Trial best_of(const std::vector<Options>& candidates, bool epochs_are_free) {
     run(candidates);
@@ -223,6 +231,7 @@ class Trials {
   std::vector<Split> splits_;
   size_t held_out_ = 0;  // over all splits
   size_t trained_ = 0;
+  bool is_costly_ = false;
   std::vector<Trial> trials_;
 };
 
@@ -277,6 +286,13 @@ Choice choose_by_trials(const ClassifierData& data, const Options& options,
   if (candidates.size() == 1 && !must_calibrate) return untried(candidates.front());
   Trials trials(data, options, weights, context);
   if (!trials.have_enough_data()) return untried(options_for_few_records(options, data));
+  if (!trials.are_worth_their_cost()) {
+    // A softmax's scores need calibration least.
+    const auto softmax = std::find_if(candidates.begin(), candidates.end(), [](const Options& one) {
+      return one.loss == LossKind::softmax;
+    });
+    return untried(softmax != candidates.end() ? *softmax : candidates.front());
+  }
   // What suits a part of the data says little about the epochs for much more of it.
   const bool epochs_are_free =
       options.epochs == kAuto && data.examples->size() <= 2 * kMostTrialExamples;

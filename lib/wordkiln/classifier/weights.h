@@ -21,6 +21,9 @@ inline constexpr const char* kSparseValues = "sparse_values";
 // The parts of a Tree.
 inline constexpr const char* kTreeFirstChild = "tree_first_child";
 inline constexpr const char* kTreeLabels = "tree_labels";
+// Metadata of a label tree whose hinge scores are read as the shares that they estimate. Without it
+// they are read as in Parabel.
+inline constexpr const char* kNodeSharesKey = "node_shares";
 // While a label tree trains: NodeProblems::rows, which says whose each row of the input table is.
 inline constexpr const char* kNodeRowOffsets = "node_row_offsets";
 inline constexpr const char* kNodeRowFeatures = "node_row_features";

@@ -1,13 +1,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
+#include <system_error>
 #include "wordkiln/base/error.h"
 #include "wordkiln/data/arrow_column.h"
 #include "wordkiln/data/generated_source.h"
 #include "wordkiln/io/fields.h"
+#include "wordkiln/io/labels.h"
 
 namespace wordkiln {
 namespace {
@@ -33,6 +34,10 @@ class ArrowReader {
   }
 
   void start(Reading reading) {
+    if (reading != Reading::queries) refuse_replies(options_);
+    if (options_.label_from != LabelFrom::field && options_.label_from != LabelFrom::positions) {
+      throw UsageError("a table's labels are in its columns; leave out $label_from");
+    }
     check(stream_.get_schema(&stream_, &schema_));
     is_table_ = std::string_view(schema_.format) == "+s";
     if (!is_table_) names_ = {"text"};
@@ -42,6 +47,10 @@ class ArrowReader {
     fields_ = choose_fields(names_, options_, reading, kName);
     for (const size_t field : fields_.text) require_readable(field, /*may_be_list=*/true);
     if (fields_.label) require_readable(*fields_.label, /*may_be_list=*/true);
+    for (const size_t field : fields_.label_columns) {
+      require_readable(field);
+      column_labels_.push_back(label_of_column(names_[field], options_));
+    }
     if (fields_.id) require_readable(*fields_.id);
     if (fields_.weight) require_readable(*fields_.weight);
   }
@@ -115,15 +124,31 @@ class ArrowReader {
       record.id = cell(*fields_.id);
       record.id_is_number = !record.id.empty() && column(*fields_.id).holds_numbers();
     }
-    if (fields_.label) fill_labels(record, *fields_.label);
-    return fields_.weight ? set_weight(record, cell(*fields_.weight), /*decimal_comma=*/false) : "";
+    std::string problem =
+        fields_.weight ? set_weight(record, cell(*fields_.weight), /*decimal_comma=*/false) : "";
+    for (size_t i = 0; i < column_labels_.size() && problem.empty(); ++i)
+      problem = add_label_by_share(record, column_labels_[i], cell(fields_.label_columns[i]));
+    return problem.empty() && fields_.label ? fill_labels(record, *fields_.label) : problem;
   }
 
-  void fill_labels(Record& record, size_t field) {
-    if (!column(field).is_list()) return add_labels(record, cell(field), options_.label_separator);
+  std::string fill_labels(Record& record, size_t field) {
+    const bool by_position = options_.label_from == LabelFrom::positions;
+    if (!column(field).is_list()) {
+      if (by_position)
+        return add_labels_by_position(record, split_shares(cell(field)),
+                                      label_column_names(options_));
+      add_labels(record, cell(field), options_.label_separator);
+      return {};
+    }
     std::vector<std::string> items;
     append_items(field, items);
-    for (const std::string& item : items) add_labels(record, item, "");
+    if (by_position) {
+      return add_labels_by_position(record,
+                                    std::vector<std::string_view>(items.begin(), items.end()),
+                                    label_column_names(options_));
+    }
+    for (const std::string& item : items) add_label(record, item);
+    return {};
   }
 
   InputOptions options_;
@@ -133,6 +158,7 @@ class ArrowReader {
   bool is_table_ = false;
   std::vector<std::string> names_;
   Fields fields_;
+  std::vector<std::string> column_labels_;
   int64_t row_ = 0;  // in the batch
   uint64_t line_ = 0;
   uint64_t skipped_ = 0;

@@ -90,9 +90,12 @@ bool FileStream::next(Record& record) {
 }
 
 FileSource::FileSource(std::span<const std::string> paths, InputOptions options)
-    : files_(expand_inputs(paths)), options_(std::move(options)) {}
+    : files_(expand_inputs(paths, options.label_from, warnings_)), options_(std::move(options)) {}
 
 std::unique_ptr<RecordStream> FileSource::open(Reading reading, const Context& context) const {
+  std::call_once(warned_, [&] {
+    for (const std::string& warning : warnings_) context.warn(warning);
+  });
   return std::make_unique<ConcatenatedFiles>(*this, reading, context.listener());
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ class FileSource final : public RecordSource {
   const InputOptions& options() const { return options_; }
 
  private:
+  std::vector<std::string> warnings_;  // for whoever opens it first
+  mutable std::once_flag warned_;
   std::vector<std::string> files_;
   InputOptions options_;
 };

@@ -57,7 +57,7 @@ void copy_word_vectors(const Model& initial, const Model& model, const SubwordRo
   const WordVectors old(initial, keeps_output_rows(initial, model.options) ? VectorTable::input
                                                                            : VectorTable::chosen);
   if (old.dim() != input.cols) {
-    throw UsageError("init: its vectors have {} values, but dim is {}; leave dim out", old.dim(),
+    throw UsageError("$init: its vectors have {0} values, but dim is {1}; pass $dim {0}", old.dim(),
                      input.cols);
   }
   const VectorOps<float>& ops = vector_ops<float>();

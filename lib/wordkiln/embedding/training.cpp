@@ -125,8 +125,8 @@ Model train_embedding(const TextData& data, const Options& asked, const Validato
   require_memory_for(model.words.size() + subwords.buckets.size() + learners.output_rows(),
                      options.dim, plan, context,
                      subwords.buckets.empty()
-                         ? message("lower $dim or $max_vocab, or raise $min_count")
-                         : message("lower $dim, $buckets or $max_vocab, or raise $min_count"));
+                         ? message("lower $dim, or lower $max_vocab, or raise $min_count")
+                         : message("lower $dim or $buckets, or lower $max_vocab, or raise $min_count"));
   plan.tables =
       embedding_tables(model, subwords, learners.output_rows(), data.initial.get(), context);
   subwords = {};

@@ -22,6 +22,9 @@ struct RecordEncoding {
   uint64_t seed = 0;
 };
 
+// Enough records to settle the weights that most of them share: see Plan::serial_steps.
+inline constexpr uint64_t kSerialVisits = 8192;
+
 // An epoch is a fresh shuffle of all visits, cut into chunks of this many.
 size_t visits_per_chunk(size_t visits);
 std::vector<uint64_t> chunk_sizes(size_t visits);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/kernels/row_index.h"
 
 namespace wordkiln {
@@ -53,8 +54,8 @@ class LabelledRecords final : public TestSet {
     if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", name_);
     throw Error(
         "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
-        "$label_field",
-        name_, records, kLabelPrefix);
+        "$label_field; {}",
+        name_, records, kLabelPrefix, label_from_advice());
   }
 
   void warn_of_gaps(const ClassificationTally& tally, const Context& context) const {

@@ -8,6 +8,7 @@
 #include "wordkiln/fasttext/features.h"
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/io/record_reader.h"
+#include "wordkiln/text/label_warnings.h"
 #include "wordkiln/text/subwords.h"
 
 namespace wordkiln {
@@ -41,7 +42,7 @@ Vocabulary count_words(const LabelledText& text, uint64_t& tokens, const Context
     context.check_stop();
     if (!text.load(index, record)) continue;
     if (!record.given.empty()) {
-      throw Error("fastText's format cannot hold numbered features; leave out `compatible`");
+      throw Error("fastText's format cannot hold numbered features; leave out $compatible");
     }
     tokens += record.labels.size() + record.tokens.size() + 1;
     for (const std::string_view token : record.tokens) {
@@ -83,12 +84,8 @@ std::vector<uint32_t> encode(const LabelledText& text, size_t term_count, FastTe
   };
   data.examples = std::make_unique<const Examples>(text, encoder, context);
   data.hash = text.hash();
-  for (size_t id = 0; id < text.labels().size(); ++id) {
+  for (size_t id = 0; id < text.labels().size(); ++id)
     data.labels.push_back(data.untrained.labels.find(text.labels()[id]));
-    if (data.labels.back() != Vocabulary::kAbsent) continue;
-    throw Error("the model has no label {}; give the data that trained it",
-                quote(text.labels()[id]));
-  }
 
   std::vector<uint32_t> uses(term_count);
   for (size_t i = 0; i < data.examples->size(); ++i) {
@@ -144,13 +141,14 @@ FastTextData read_fasttext_data(const RecordSource& input, const InitialModel& i
                                 const Options& given, const Context& context) {
   FastTextData data{.initial = initial};
   if (initial && !initial->labels.empty() && !is_fasttext_classifier(initial->options)) {
-    throw UsageError("init: a fastText classifier starts only from another, or from word vectors");
+    throw UsageError("$init: a fastText classifier starts only from another, or from word vectors");
   }
   Options options = given;
   options.tokenizer = TokenizerKind::ascii;
   const Vocabulary nothing;
   const LabelledText text(input, options.tokenizer, options.min_label_count,
                           data.initial ? data.initial->labels : nothing, context);
+  if (initial) warn_of_fading_labels(initial->labels, text.labels(), context.listener());
 
   Model& untrained = data.untrained;
   untrained.options = with_features_chosen(options, data.initial, text);
@@ -178,7 +176,12 @@ FastTextData read_fasttext_data_for(const Model& model, const RecordSource& inpu
                     std::make_shared<const Model>(model)};
   erase_table(data.untrained, kInputTable);
   erase_table(data.untrained, kOutputTable);
-  const LabelledText text(input, options.tokenizer, options.min_label_count, {}, context);
+  // As in fastText, the model's labels are the only ones, however rare they or others are.
+  const LabelledText text(input, options.tokenizer, UINT64_MAX, model.labels, context);
+  const auto counts = text.labels().counts();
+  if (std::all_of(counts.begin(), counts.end(), [](uint64_t count) { return count == 0; }))
+    throw Error("{}: it has none of the model's labels; give the data that trained it",
+                input.name());
   weigh_terms(encode(text, data.input_rows, data, context), data);
   return data;
 }

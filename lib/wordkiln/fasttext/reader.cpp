@@ -81,6 +81,11 @@ class Reader {
     model_.options = options_of(header, version_);
     model_.metadata[kSourceFormatKey] = "fasttext";
     model_.metadata[kRateUpdateKey] = std::to_string(header.rate_update);
+    for (const auto& [key, stated] :
+         {std::pair(kStatedWindowKey, header.window), std::pair(kStatedEpochsKey, header.epochs),
+          std::pair(kStatedWordNgramsKey, header.word_ngrams)}) {
+      if (stated < 1) model_.metadata[key] = std::to_string(stated);
+    }
 
     const int64_t kept_buckets = read_dictionary();
     part_ = "input table";

@@ -82,7 +82,7 @@ void start_from(const Model& initial, const Model& model, MatrixView<float> inpu
                 MatrixView<float> output, const Context& context) {
   const WeightTable old_input(initial, kInputTable);
   if (old_input.cols() != input.cols) {
-    throw Error("init: its vectors have {} values, and this model's have {}; make them equal",
+    throw Error("$init: its vectors have {0} values, and this model's have {1}; pass $dim {0}",
                 old_input.cols(), input.cols);
   }
   const SubwordIndex old_index(initial, old_input.rows());
@@ -128,8 +128,10 @@ void add_tables(const FastTextData& data, const Model& model, Plan& plan, const 
   Matrix<float> input(data.input_rows, options.dim);
   Matrix<float> output(labels, options.dim);
   const float squared_length = kOutputStart * std::sqrt(data.mean_terms);
-  randomise(output.view(), std::sqrt(3 * squared_length / static_cast<float>(options.dim)),
-            options.seed);
+  if (options.lr > 0) {  // a model that does not learn is to prefer no label
+    randomise(output.view(), std::sqrt(3 * squared_length / static_cast<float>(options.dim)),
+              options.seed);
+  }
   if (data.initial) start_from(*data.initial, model, input.view(), output.view(), context);
   plan.tables.push_back({kInputTable, std::move(input)});
   plan.tables.push_back({kOutputTable, std::move(output)});
@@ -159,6 +161,7 @@ Model train(const FastTextData& data, const Options& options, const Validator& v
   Plan plan = start_plan(options, validate);
   plan.hidden_size = options.dim;
   plan.step_unit = "records";
+  plan.serial_steps = kSerialVisits;
   plan.input_hash = data.hash;
   add_tables(data, model, plan, context);
   plan.chunk_steps = chunk_sizes(visits.size());
@@ -208,7 +211,6 @@ Model retrain_fasttext_classifier(const Model& pruned, const RecordSource& input
   Options run = pruned.options;
   run.input = options.input;
   run.reading = options.reading;
-  run.min_label_count = std::max<uint64_t>(options.min_label_count, 1);
   run.epochs = options.epochs;
   run.lr = options.lr;
   return train(read_fasttext_data_for(with_label_prefix(pruned, prefix), input, run, context), run,

@@ -219,11 +219,12 @@ FastTextHeader fasttext_header(const Model& model) {
   }
 
   return {.dim = narrow(WeightTable(model, kInputTable).cols()),
-          .window = narrow(options.window),
-          .epochs = narrow(options.epochs),
+          .window = metadata_or(model, kStatedWindowKey, narrow(options.window)),
+          .epochs = metadata_or(model, kStatedEpochsKey, narrow(options.epochs)),
           .min_count = narrow(options.min_count),
           .negatives = narrow(options.negatives),
-          .word_ngrams = supervised ? narrow(options.word_ngrams) : 1,
+          .word_ngrams = metadata_or(model, kStatedWordNgramsKey,
+                                     supervised ? narrow(options.word_ngrams) : 1),
           .loss = loss_of(options),
           .kind = kind,
           .buckets = narrow(bucket_count(model)),

@@ -10,9 +10,8 @@
 #include "wordkiln/data/record_pipeline.h"
 #include "wordkiln/filter/outputs.h"
 #include "wordkiln/io/annotator.h"
-#include "wordkiln/io/decoder.h"
-#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
+#include "wordkiln/io/record_copier.h"
 #include "wordkiln/io/record_parser.h"
 
 namespace wordkiln {
@@ -42,6 +41,7 @@ struct FilterJob {
   std::atomic<uint64_t> bytes = 0;
   std::atomic<uint64_t> records = 0;
   std::atomic<uint64_t> kept = 0;
+  std::atomic<uint64_t> kept_empty = 0;
 
   bool passes(std::span<const Prediction> scores) const {
     const auto holds = [&](Rule rule) {
@@ -68,24 +68,27 @@ class FileFilter {
   FileFilter(FilterJob& job, const FilterFile& file)
       : job_(job),
         stream_(
-            std::make_unique<LineReader>(file.input, job.options.reading, job.context.listener()),
+            std::make_unique<LineReader>(file.input, job.options.reading, job.context.listener(),
+                                         /*keeps_original=*/true),
             job.options.reading, Reading::queries),
-        output_(file.output, reader_.lines().stream().compression()) {
+        copier_(reader_, file.output, job.options.reading.encoding) {
     if (reader_.format() == InputFormat::sparse) {
       throw Error("{}: this is sparse data; filter takes text, CSV or JSONL",
                   reader_.lines().name());
     }
-    if (reader_.lines().is_decoded()) encoder_.emplace(job.options.reading.encoding);
     if (!job.options.annotate.empty()) {
-      annotator_.emplace(reader_, job.options.annotate, std::max<size_t>(job.labels.size(), 1));
+      annotator_.emplace(reader_, job.options.annotate, job.options.annotate_in,
+                         std::max<size_t>(job.labels.size(), 1));
     }
   }
 
-  void filter(size_t threads) {
-    if (reader_.lines().had_bom()) write(std::string(kBom));
-    write(annotator_ ? annotator_->preamble() : reader_.parser().preamble());
+  void filter(size_t threads, bool more_follows) {
+    copier_.start(annotator_ ? annotator_->header() : "",
+                  annotator_ ? annotator_->end_of_header() : 0);
     process_records(stream_, threads, [&] { return std::make_unique<Worker>(*this); });
-    output_.commit();
+    // An empty file would be read as a document.
+    if (kept_ > 0 || job_.options.reading.label_from != LabelFrom::folder)
+      copier_.commit(more_follows);
   }
 
  private:
@@ -95,43 +98,45 @@ class FileFilter {
 
     void note_read(const Record& record) override {
       const RecordReader& reader = file_.reader_;
-      if (file_.annotator_) file_.annotator_->check(record);
-      raw_ += reader.raw();
-      extents_.push_back({reader.raw().size(), reader.parser().end_of_fields()});
+      Entry& entry = entries_.emplace_back();
+      entry.slot = file_.annotator_ ? file_.annotator_->find_slot(record)
+                                    : Annotator::Slot{reader.raw().size()};
+      file_.copier_.copy_last(entry.slot.offset, entry.copy);
       const uint64_t position = reader.lines().stream().position();
       if (position > file_.position_) file_.job_.bytes += position - file_.position_;
       file_.position_ = position;
     }
 
     void process(std::span<const Record> batch) override {
-      std::string_view rest = raw_;
-      uint64_t kept = 0;
       for (size_t i = 0; i < batch.size(); ++i) {
-        const std::string_view raw = rest.substr(0, extents_[i].size);
-        rest.remove_prefix(raw.size());
         score(batch[i]);
-        if (!file_.job_.passes(scores_)) continue;
-        ++kept;
-        passed_ += raw.substr(0, extents_[i].end_of_fields);
-        if (file_.annotator_) annotate();
-        passed_ += raw.substr(extents_[i].end_of_fields);
+        entries_[i].passes = file_.job_.passes(scores_);
+        if (!entries_[i].passes) continue;
+        if (batch[i].text.empty() && batch[i].tokens.empty()) ++file_.job_.kept_empty;
+        if (file_.annotator_) annotate(entries_[i]);
       }
-      raw_.clear();
-      extents_.clear();
-      file_.job_.records += batch.size();
-      file_.job_.kept += kept;
     }
 
     void deliver() override {
-      file_.write(passed_);
-      passed_.clear();
+      uint64_t kept = 0;
+      for (const Entry& entry : entries_) {
+        if (!entry.passes) continue;
+        file_.copier_.write(entry.copy, entry.annotation);
+        ++kept;
+      }
+      file_.kept_ += kept;
+      file_.job_.kept += kept;
+      file_.job_.records += entries_.size();
+      entries_.clear();
       file_.job_.report();
     }
 
    private:
-    struct Extent {
-      size_t size;
-      size_t end_of_fields;
+    struct Entry {
+      RecordCopier::Copy copy;
+      Annotator::Slot slot;
+      bool passes = false;
+      std::string annotation;
     };
 
     void score(const Record& record) {
@@ -139,34 +144,27 @@ class FileFilter {
       predictor_->score(record, file_.job_.labels, scores_);
     }
 
-    void annotate() {
+    void annotate(Entry& entry) {
       named_scores_.clear();
       for (const auto [id, probability] : scores_) {
         named_scores_.push_back({predictor_->classes()[id], probability});
       }
-      file_.annotator_->append(passed_, named_scores_);
+      entry.annotation = file_.annotator_->annotation(entry.slot, named_scores_);
     }
 
     FileFilter& file_;
     std::unique_ptr<Predictor> predictor_;
-    std::string raw_;  // the batch's records, one after another
-    std::vector<Extent> extents_;
+    std::vector<Entry> entries_;  // one for each record of the batch
     std::vector<Prediction> scores_;
     std::vector<LabelScore> named_scores_;
-    std::string passed_;
   };
-
-  void write(const std::string& text) {
-    if (encoder_) return output_.write(encoder_->encode(text));
-    output_.write(text);
-  }
 
   FilterJob& job_;
   FileStream stream_;
   const RecordReader& reader_ = stream_.reader();
-  OutputFile output_;
-  std::optional<TextEncoder> encoder_;
+  RecordCopier copier_;
   std::optional<Annotator> annotator_;
+  uint64_t kept_ = 0;
   uint64_t position_ = 0;  // how much of the input the run has counted
 };
 
@@ -185,6 +183,14 @@ std::vector<uint32_t> labels_of(const FilterJob& job) {
 FilterCounts filter_files(const Predictor& predictor, std::span<const std::string> paths,
                           const std::string& directory, const FilterOptions& options,
                           const Context& context) {
+  const bool one_output = directory == kStandardStream;
+  if (one_output && (options.resume || context.cluster.size() > 1)) {
+    throw UsageError(
+        "standard output cannot be resumed, or shared by ranks; give $output a folder");
+  }
+  if (options.annotate.empty() && !options.annotate_in.empty())
+    throw UsageError("$annotate_in needs a key to put there; give $annotate");
+  refuse_replies(options.reading);
   FilterJob job{predictor, options, context};
   job.labels = labels_of(job);
   const std::vector<FilterFile> files = plan_filter(paths, directory);
@@ -202,9 +208,18 @@ FilterCounts filter_files(const Predictor& predictor, std::span<const std::strin
   job.total_bytes = total_size(inputs);
   // Files side by side also decompress and compress in parallel, so they come first.
   const size_t threads = context.thread_count();
-  parallel_for(left.size(), threads, [&](size_t i, size_t /*thread*/) {
-    FileFilter(job, left[i]).filter(divide_up(threads, std::min(threads, left.size())));
+  constexpr size_t kDescriptorsPerFile = 8;  // it needs three, and the process has others
+  const size_t most_at_once = one_output ? 1 : divide_up(most_open_files(), kDescriptorsPerFile);
+  const size_t at_once = std::min({threads, left.size(), most_at_once});
+  parallel_for(left.size(), at_once, [&](size_t i, size_t /*thread*/) {
+    FileFilter(job, left[i]).filter(divide_up(threads, at_once), one_output && i + 1 < left.size());
   });
+  if (job.kept_empty > 0 && !job.labels.empty()) {
+    context.warn(
+        message("records that passed with an empty text: {}; the model gives them all one score, "
+                "so check $text_field or drop them first",
+                job.kept_empty.load()));
+  }
   counts.files = left.size();
   counts.records = job.records;
   counts.kept = job.kept;

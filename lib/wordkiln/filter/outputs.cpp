@@ -38,10 +38,15 @@ void check_outputs(std::span<const FilterFile> files) {
 std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
                                     const std::string& directory) {
   std::vector<FilterFile> files;
+  if (directory == kStandardStream) {
+    for (const std::string& file : expand_inputs(inputs)) files.push_back({file, directory});
+    return files;
+  }
   std::map<std::string, std::string> input_of;
   for (const std::string& input : inputs) {
     if (input == kStandardStream) {
-      throw UsageError("standard input has no name for its output; give files, or use `predict`");
+      throw UsageError(
+          "standard input has no name for its output; give files, or -o - for standard output");
     }
     if (is_directory(input) && is_within(directory, input)) {
       throw UsageError("{}: the output lies in the input {}; choose another directory",

@@ -21,7 +21,8 @@ struct FilterOptions {
   // If not empty, a record gains the scores of the rules' labels, or else of its best label.
   std::string annotate;
   InputOptions reading;
-  bool resume = false;  // leave out the files whose output exists
+  bool resume = false;      // leave out the files whose output exists
+  std::string annotate_in;  // the path of the JSON object that is to hold `annotate`, such as `a.b`
 };
 
 struct FilterCounts {

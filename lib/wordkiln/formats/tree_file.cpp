@@ -24,7 +24,7 @@ struct Entry {
 
 // A cell of a CSV file, without its quotes.
 std::string unquoted(std::string_view cell) {
-  CsvRow row(kNoDelimiter);
+  CsvRow row({kNoDelimiter});
   return row.start(cell) == CsvRow::State::complete ? row.cells().front() : std::string(cell);
 }
 

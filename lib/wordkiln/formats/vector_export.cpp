@@ -29,13 +29,8 @@ std::string without_suffix(const std::string& path, std::string_view suffix) {
 // The words as the file will have them.
 Vocabulary exported_words(const Vocabulary& words, const VectorFileSettings& options) {
   Vocabulary exported;
-  std::string word;
   for (size_t id = 0; id < words.size(); ++id) {
-    word.clear();
-    for (const char& byte : words[id]) {
-      const bool replaced = is_ascii_space(byte) && !options.space_as.empty();
-      word += replaced ? std::string_view(options.space_as) : std::string_view(&byte, 1);
-    }
+    const std::string word = with_spaces_as(words[id], options.space_as);
     if (!lists_words_apart(options.format) &&
         (word.empty() || std::any_of(word.begin(), word.end(), is_ascii_space))) {
       throw Error("this format cannot hold the word {}; use $space_as _ or $format npy",
@@ -100,18 +95,25 @@ void write_records(const WordVectors& vectors, const Vocabulary& words,
 }
 
 // A word a line. The projector skips blank lines, which would shift every later label.
-void write_word_list(const Vocabulary& words, OutputFile& file) {
+void write_word_list(const Vocabulary& words, VectorFormat format, OutputFile& file) {
   Tokenizer spaces(TokenizerKind::whitespace);
   std::string line;
   for (size_t id = 0; id < words.size(); ++id) {
     line.clear();
-    append_tsv(line, words[id]);
+    (format == VectorFormat::projector ? append_tsv : append_printable)(line, words[id]);
     if (spaces.split(line).empty()) line = fmt::format("\"{}\"", line);
     file.write(line += '\n');
   }
 }
 
 }  // namespace
+
+std::string with_spaces_as(std::string_view word, std::string_view text) {
+  std::string joined;
+  for (const char& byte : word)
+    joined += is_ascii_space(byte) && !text.empty() ? text : std::string_view(&byte, 1);
+  return word.empty() ? std::string(text) : joined;
+}
 
 std::vector<std::string> export_paths(const std::string& path, VectorFormat format) {
   if (path == kStandardStream || !lists_words_apart(format)) return {path};
@@ -131,7 +133,7 @@ void write_vectors(const WordVectors& vectors, const std::string& path,
   file.write(header_of(vectors, options.format));
   write_records(vectors, words, options, file, context);
   std::optional<OutputFile> list;
-  if (paths.size() > 1) write_word_list(words, list.emplace(paths[1]));
+  if (paths.size() > 1) write_word_list(words, options.format, list.emplace(paths[1]));
   file.commit();
   if (list) list->commit();
 }

@@ -17,6 +17,9 @@ struct VectorFileSettings {
   std::string space_as;              // if not empty, it replaces white space inside words
 };
 
+// `word` with `text`, unless that is empty, for each ASCII space or for an empty word.
+std::string with_spaces_as(std::string_view word, std::string_view text);
+
 // The files that an export to `path` writes: the vectors, then any separate list of the words.
 std::vector<std::string> export_paths(const std::string& path, VectorFormat format);
 

@@ -22,7 +22,9 @@ constexpr size_t kLongestLine = kLongestToken + 32 * kMostDimensions;
 using Fields = std::vector<std::string_view>;
 
 bool is_number(std::string_view field) { return parse_number<double>(field).has_value(); }
-bool is_control(char byte) { return byte >= 0 && byte < ' ' && !is_ascii_space(byte); }
+bool is_control(char byte) {
+  return static_cast<unsigned char>(byte) < ' ' && !is_ascii_space(byte);
+}
 
 // The lines of a file that hold something, split at spaces and tabs.
 class Lines {
@@ -54,6 +56,16 @@ class Lines {
   // How many of the fields that follow the first are numbers, counting from the last.
   size_t trailing_numbers() const {
     return std::find_if_not(fields_.rbegin(), fields_.rend() - 1, is_number) - fields_.rbegin();
+  }
+
+  // Whether the line is a word and then numbers.
+  bool is_plain_record() const {
+    return fields_.size() > 1 && trailing_numbers() == fields_.size() - 1;
+  }
+
+  // Whether the line is `dim` numbers after a word that is empty, or all spaces and tabs.
+  bool has_blank_word(size_t dim) const {
+    return fields_.size() == dim && fields_[0].begin() != line_.begin() && is_number(fields_[0]);
   }
 
  private:
@@ -91,6 +103,7 @@ std::optional<Header> header_in(const Fields& fields) {
 bool records_are_text(Lines lines, size_t dim) {
   const std::string_view start = lines.rest().substr(0, 4096);
   if (!lines.next() || lines.trailing_numbers() >= dim) return true;
+  if (lines.has_blank_word(dim) && lines.trailing_numbers() + 1 == dim) return true;
   const std::string_view values(lines.fields()[0].end(), lines.line().end());
   return values.size() > 3 && std::none_of(start.begin(), start.end(), is_control) &&
          std::all_of(values.begin(), values.end(), [](char byte) { return (byte & 0x80) == 0; });
@@ -134,8 +147,8 @@ std::string_view parse_text_record(const Lines& lines, std::span<float> vector,
   if (lines.too_long())
     throw fail(fmt::format("a line is past the limit of {} bytes", kLongestLine));
   const size_t dim = vector.size();
-  if (fields.size() <= dim ||
-      (fields.size() > dim + 1 && lines.trailing_numbers() == fields.size() - 1)) {
+  if (fields.size() <= dim ? !lines.has_blank_word(dim)
+                           : fields.size() > dim + 1 && lines.is_plain_record()) {
     throw fail(fmt::format("{} has {} numbers, but the vectors' dimension is {}", quote(fields[0]),
                            fields.size() - 1, dim));
   }
@@ -147,12 +160,15 @@ std::string_view parse_text_record(const Lines& lines, std::span<float> vector,
       throw fail(fmt::format("{} is not a finite number", quote(fields[first + i])));
     }
   }
+  if (first == 0) return {lines.line().begin(), fields[0].begin() - 1};
   return {fields[0].begin(), fields[first - 1].end()};
 }
 
 Error too_few_records(const std::string& name, size_t found, size_t promised) {
-  return Error("{}: the header promises {} words, but the file ends after {}; it is cut short",
-               name, promised, found);
+  return Error(
+      "{0}: the header promises {1} words, but the file ends after {2}; if it was cut on purpose, "
+      "correct the header with sed -i '1s/{1}/{2}/'",
+      name, promised, found);
 }
 
 Model read_word2vec_text(Lines lines, Header header, const std::string& name) {
@@ -228,19 +244,29 @@ Model read_word2vec_binary(std::string_view bytes, Header header, const std::str
   return std::move(collector).finish("word2vec");
 }
 
+// The dimension of a file without a header, at whose first line `lines` stands, or 0 if it is no
+// such file. The first word may be as odd as any other.
+size_t dimension_at(Lines lines) {
+  const Lines first = lines;
+  if (lines.next() && lines.is_plain_record()) {
+    const size_t dim = lines.fields().size() - 1;
+    if (first.has_blank_word(dim) || first.trailing_numbers() == dim) return dim;
+  }
+  return first.is_plain_record() ? first.fields().size() - 1 : 0;
+}
+
 }  // namespace
 
 bool is_vector_file(std::string_view bytes) {
   Lines lines(bytes);
-  return lines.next() && lines.fields().size() > 1 &&
-         lines.trailing_numbers() == lines.fields().size() - 1;
+  return lines.next() && (lines.is_plain_record() || dimension_at(lines) > 1);
 }
 
 Model read_vector_file(std::string_view bytes, const std::string& name, FirstLine first) {
   Lines lines(bytes);
   if (!lines.next()) throw Error("{}: the file holds no vectors", name);
   const auto header = first == FirstLine::record ? std::nullopt : header_in(lines.fields());
-  const size_t dim = header ? header->dim : lines.fields().size() - 1;
+  const size_t dim = header ? header->dim : dimension_at(lines);
   if (dim == 0 || dim > kMostDimensions) {
     throw Error("{}:{}: a dimension of {} is outside the limits of 1 to {}", name, lines.number(),
                 dim, kMostDimensions);

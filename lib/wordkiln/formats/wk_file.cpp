@@ -4,6 +4,8 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -19,6 +21,8 @@ namespace wordkiln {
 namespace {
 
 constexpr std::string_view kFormatName = "wordkiln";
+// Models from before this key fold case as TokenizerKind::words_v1 does.
+constexpr const char* kFoldingKey = "case_folding";
 constexpr std::string_view kModelKeyPrefix = "fact.";
 // What stands in for the checksum's own digits while it is computed.
 constexpr std::string_view kZeroChecksum = "0000000000000000";
@@ -44,31 +48,43 @@ bool checksum_holds(std::string_view file, const std::string& digits) {
   return checksum.digits() == digits;
 }
 
-// Infinities and NaNs are the values whose exponent bits are all set.
+// Whether a number's size is `limit` or more, going by its bits. Infinities and NaNs are the
+// largest.
 template <class Bits>
-bool has_bits(const Tensor& tensor, Bits exponent) {
-  const size_t rows = tensor.shape.size() == 2 ? tensor.shape[0] : 1;
-  const size_t cols = byte_size(tensor) / sizeof(Bits) / std::max<size_t>(rows, 1);
-  bool found = false;
+bool reaches(const Tensor& tensor, Bits limit) {
+  constexpr size_t kLanes = 32 / sizeof(Bits);  // a fixed count lets the compiler use SIMD
+  constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+  const bool is_padded = tensor.shape.size() == 2 && tensor.stride != tensor.shape[1];
+  const size_t rows = is_padded ? tensor.shape[0] : 1;
+  const size_t cols = is_padded ? tensor.shape[1] : byte_size(tensor) / sizeof(Bits);
+  Bits carries[kLanes] = {};
   for (size_t row = 0; row < rows; ++row) {
-    const char* bytes = static_cast<const char*>(tensor.data) + row * tensor.stride * sizeof(Bits);
-    for (size_t col = 0; col < cols; ++col) {
-      Bits bits = 0;
-      std::memcpy(&bits, bytes + col * sizeof bits, sizeof bits);
-      found |= (bits & exponent) == exponent;
+    const Bits* bits = static_cast<const Bits*>(tensor.data) + row * tensor.stride;
+    const auto add = [&](size_t lane, size_t col) {
+      Bits value = 0;
+      std::memcpy(&value, bits + col, sizeof value);
+      carries[lane] |= (value & ~kSign) + (kSign - limit);
+    };
+    size_t col = 0;
+    for (; col + kLanes <= cols; col += kLanes) {
+#pragma GCC unroll 16
+      for (size_t lane = 0; lane < kLanes; ++lane) add(lane, col + lane);
     }
+    for (; col < cols; ++col) add(0, col);
   }
-  return found;
+  return std::any_of(carries, carries + kLanes, [](Bits carry) { return (carry & kSign) != 0; });
 }
 
-bool is_finite(const Tensor& tensor) {
+// No training gives weights this large, and their products would not be finite.
+bool is_sound(const Tensor& tensor) {
+  constexpr auto kLimit = std::bit_cast<uint32_t>(0x1p32F);
   switch (tensor.type) {
     case ElementType::bf16:
-      return !has_bits<uint16_t>(tensor, 0x7F80);
+      return !reaches<uint16_t>(tensor, kLimit >> 16);
     case ElementType::f32:
-      return !has_bits<uint32_t>(tensor, 0x7F80'0000);
+      return !reaches(tensor, kLimit);
     case ElementType::f64:
-      return !has_bits<uint64_t>(tensor, 0x7FF0'0000'0000'0000);
+      return !reaches(tensor, std::bit_cast<uint64_t>(HUGE_VAL));
     default:
       return true;
   }
@@ -122,6 +138,7 @@ Metadata metadata_of(const Model& model) {
                     {"history", history_to_json(model.history)},
                     {"options", to_stored_yaml(model.options)},
                     {"progress", fmt::format("{}", model.progress)}};
+  if (model.options.tokenizer == TokenizerKind::words) metadata[kFoldingKey] = "2";
   for (const auto& [name, value] : model.metadata)
     metadata[std::string(kModelKeyPrefix) + name] = value;
   return metadata;
@@ -133,6 +150,10 @@ Model read_contents(const MappedFile& file, Metadata& metadata) {
   model.tensors = read_safetensors(file.bytes(), file.owner());
   if (!checksum_holds(file.bytes(), metadata["checksum"])) {
     throw Error("its checksum does not match");
+  }
+  for (const auto& [name, tensor] : model.tensors) {
+    if (!is_sound(tensor))
+      throw Error("its {} table has weights that are not finite, or huge", quote(name));
   }
   model.words = take_vocabulary(model.tensors, "words", file);
   model.labels = take_vocabulary(model.tensors, "labels", file);
@@ -177,6 +198,8 @@ Model read_wk(const MappedFile& file) {
   Metadata metadata = read_metadata(file);
   Model model = blaming(file, [&] { return read_contents(file, metadata); });
   model.options = from_stored_yaml(metadata["options"], file.name());
+  if (model.options.tokenizer == TokenizerKind::words && !metadata.contains(kFoldingKey))
+    model.options.tokenizer = TokenizerKind::words_v1;
   return model;
 }
 
@@ -189,9 +212,10 @@ uint64_t wk_file_size(const Model& model) {
 
 void write_wk(const Model& model, const std::string& path) {
   for (const auto& [name, tensor] : model.tensors) {
-    if (is_finite(tensor)) continue;
-    throw Error("{}: not written, because the {} table has weights that are not finite; lower $lr",
-                printable(path), quote(name));
+    if (is_sound(tensor)) continue;
+    throw Error(
+        "{}: not written, because the {} table has weights that are not finite, or huge; lower $lr",
+        printable(path), quote(name));
   }
   OutputFile file(path, compression_named_by(path));
   write_wk(model, [&](std::string_view piece) { file.write(piece); });

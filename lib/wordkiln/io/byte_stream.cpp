@@ -21,10 +21,9 @@ constexpr size_t kLongestMagic = 10;
 Compression compression_of(std::string_view head) {
   if (head.starts_with("\x1F\x8B")) return Compression::gzip;
   if (head.starts_with("\xFD\x37zXZ\0"sv)) return Compression::xz;
-  // The second is the skippable frame that pzstd begins with.
-  if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18")) {
-    return Compression::zstd;
-  }
+  const bool skippable_frame =
+      head.size() > 3 && head.substr(1, 3) == "\x2A\x4D\x18" && (head[0] & 0xF0) == 0x50;
+  if (head.starts_with("\x28\xB5\x2F\xFD") || skippable_frame) return Compression::zstd;
   if (head.starts_with("BZh") && head.size() > 4) {
     const std::string_view block = head.substr(4);
     if (block.starts_with("1AY&SY") || block.starts_with("\x17rE8P")) return Compression::bzip2;
@@ -36,26 +35,41 @@ Compression compression_of(std::string_view head) {
 // enough bytes to tell the compression.
 class ByteStream::Source {
  public:
-  Source(Descriptor file, std::string name)
-      : file_(std::move(file)), name_(std::move(name)), regular_(file_.is_regular()) {
+  Source(Descriptor file, std::string name, PipeOptions pipe)
+      : file_(std::move(file)),
+        name_(std::move(name)),
+        progress_(pipe.progress),
+        regular_(file_.is_regular()) {
     read_head();
-    compression_ = compression_of(head_);
+    if (regular_ || pipe.may_be_compressed) compression_ = compression_of(head_);
     read_ = decompressed([this](std::span<char> buffer) { return read_file(buffer); }, compression_,
                          name_);
   }
 
   size_t read(std::span<char> buffer) { return read_(buffer); }
 
-  bool would_block() const {
-    if (regular_ || at_end_ || !head_.empty()) return false;
-    pollfd request{file_.number(), POLLIN, 0};
-    return poll(&request, 1, 0) == 0;
-  }
+  bool would_block() const { return !regular_ && !at_end_ && head_.empty() && !arrives_within(0); }
 
+  bool is_pipe() const { return !regular_; }
   Compression compression() const { return compression_; }
   uint64_t position() const { return position_; }
 
  private:
+  bool arrives_within(int milliseconds) const {
+    pollfd request{file_.number(), POLLIN, 0};
+    const int ready = poll(&request, 1, milliseconds);
+    return ready > 0 || (ready < 0 && errno != EINTR);
+  }
+
+  void wait_for_pipe() const {
+    constexpr int kPollMilliseconds = 100;
+    while (!arrives_within(kPollMilliseconds)) {
+      if (progress_ != nullptr && progress_->stop_requested()) {
+        throw Interrupted("{}: interrupted while waiting for input", name_);
+      }
+    }
+  }
+
   void read_head() {
     std::string head;
     while (head.size() < kLongestMagic && head.find_first_of("\r\n") == std::string::npos) {
@@ -74,6 +88,7 @@ class ByteStream::Source {
       return size;
     }
     while (!at_end_) {
+      if (!regular_) wait_for_pipe();
       const ssize_t size = ::read(file_.number(), buffer.data(), buffer.size());
       if (size >= 0) {
         position_ += size;
@@ -82,14 +97,13 @@ class ByteStream::Source {
       }
       if (errno != EINTR && errno != EAGAIN)
         throw Error("{}: cannot read: {}", name_, system_message());
-      pollfd request{file_.number(), POLLIN, 0};
-      poll(&request, 1, -1);
     }
     return 0;
   }
 
   Descriptor file_;
   std::string name_;
+  const Progress* progress_;
   bool regular_;
   bool at_end_ = false;
   std::string head_;  // read to tell the compression, and not yet handed on
@@ -98,16 +112,17 @@ class ByteStream::Source {
   ReadBytes read_;
 };
 
-ByteStream::ByteStream(const std::string& path)
-    : ByteStream(Descriptor::open_input(path), input_name(path)) {}
+ByteStream::ByteStream(const std::string& path, PipeOptions pipe)
+    : ByteStream(Descriptor::open_input(path), input_name(path), pipe) {}
 
-ByteStream::ByteStream(Descriptor file, std::string name)
-    : source_(std::make_unique<Source>(std::move(file), std::move(name))) {}
+ByteStream::ByteStream(Descriptor file, std::string name, PipeOptions pipe)
+    : source_(std::make_unique<Source>(std::move(file), std::move(name), pipe)) {}
 
 ByteStream::~ByteStream() = default;
 
 size_t ByteStream::read(std::span<char> buffer) { return source_->read(buffer); }
 bool ByteStream::would_block() const { return source_->would_block(); }
+bool ByteStream::is_pipe() const { return source_->is_pipe(); }
 Compression ByteStream::compression() const { return source_->compression(); }
 uint64_t ByteStream::position() const { return source_->position(); }
 

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "wordkiln/base/strings.h"
-#include "wordkiln/io/csv_row.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/record_parser.h"
 
@@ -21,6 +21,7 @@ struct Row {
   uint64_t first_line;
   uint64_t last_line;
   std::vector<std::string> cells;  // without empty ones at the end
+  size_t columns;                  // with them
 
   size_t filled() const { return cells.size() - std::count(cells.begin(), cells.end(), ""); }
   std::string_view cell(size_t column) const {
@@ -30,7 +31,7 @@ struct Row {
 
 // The start of a file as one delimiter splits it, without its empty rows.
 struct Sample {
-  char delimiter;
+  CsvDialect dialect;
   std::vector<Row> rows;
 
   // Whether a row's cell comes again further down, other than in a copy of the row.
@@ -75,9 +76,28 @@ std::vector<std::string_view> split_lines(std::string_view text, bool is_whole_f
   return lines;
 }
 
-Sample split_rows(std::span<const std::string_view> lines, char delimiter) {
-  Sample sample{delimiter, {}};
-  CsvRow row(delimiter);
+CsvDialect dialect_of(char delimiter, const InputOptions& options) {
+  const auto character = [](std::string_view text, std::string_view option) {
+    if (text.empty() || text == "none") return CsvDialect::kNone;
+    if (text.size() == 1 && text.front() > ' ') return text.front();
+    throw UsageError("{}: expected one ASCII character or none, not {}", option, quote(text));
+  };
+  CsvDialect dialect{
+      delimiter,
+      character(options.quote.empty() ? std::string_view("\"") : options.quote, message("$quote")),
+      character(options.escape, message("$escape"))};
+  if (dialect.escape == dialect.quote) dialect.escape = CsvDialect::kNone;  // doubling always works
+  return dialect;
+}
+
+std::optional<size_t> column_number(std::string_view name) {
+  const auto number = parse_number<size_t>(name);
+  return number > size_t{0} ? number : std::nullopt;
+}
+
+Sample split_rows(std::span<const std::string_view> lines, CsvDialect dialect) {
+  Sample sample{dialect, {}};
+  CsvRow row(dialect);
   for (size_t first = 0, last = 0; first < lines.size(); first = ++last) {
     if (sample.rows.empty() && declared_delimiter(lines[first])) continue;
     CsvRow::State state = row.start(lines[first]);
@@ -89,25 +109,33 @@ Sample split_rows(std::span<const std::string_view> lines, char delimiter) {
       row.start_unquoted(lines[first]);
     }
     const auto cells = row.cells().first(row.filled_width());
-    if (!cells.empty()) sample.rows.push_back({first + 1, last + 1, {cells.begin(), cells.end()}});
+    if (!cells.empty())
+      sample.rows.push_back(
+          {first + 1, last + 1, {cells.begin(), cells.end()}, row.cells().size()});
   }
   return sample;
 }
 
-std::vector<Sample> split_each_way(std::span<const std::string_view> lines) {
+std::vector<Sample> split_each_way(std::span<const std::string_view> lines,
+                                   const InputOptions& options) {
   const auto first = std::find_if(lines.begin(), lines.end(),
                                   [](std::string_view line) { return !trim(line).empty(); });
   if (first == lines.end()) return {};
-  if (const auto declared = declared_delimiter(*first)) return {split_rows(lines, *declared)};
+  if (const auto declared = declared_delimiter(*first))
+    return {split_rows(lines, dialect_of(*declared, options))};
   std::vector<Sample> samples;
-  for (const char delimiter : kDelimiters) samples.push_back(split_rows(lines, delimiter));
+  for (const char delimiter : kDelimiters)
+    samples.push_back(split_rows(lines, dialect_of(delimiter, options)));
   return samples;
 }
 
 class LayoutFinder {
  public:
   LayoutFinder(LineReader& lines, const InputOptions& options, Reading reading)
-      : lines_(lines), options_(options), reading_(reading) {}
+      : lines_(lines),
+        options_(options),
+        reading_(reading),
+        needs_label_(reading == Reading::labelled && has_label_field(options)) {}
 
   CsvLayout find() {
     const bool numbered = !options_.text_field.empty() && column_number(options_.text_field[0]);
@@ -118,7 +146,7 @@ class LayoutFinder {
       const bool paused = lines_.idle();
       const std::string_view text = lines_.unread().substr(0, std::max(wanted, kDetectionBytes));
       text_lines_ = split_lines(text, is_whole_file);
-      samples_ = split_each_way(text_lines_);
+      samples_ = split_each_way(text_lines_, options_);
       const bool enough = is_whole_file || text.size() >= kDetectionBytes;
       if (const auto header = find_header(numbered); header && (enough || paused)) {
         return with_header(*header, numbered);
@@ -132,16 +160,19 @@ class LayoutFinder {
     }
   }
 
+  // Whether every row that `find` saw has the layout's columns.
+  bool all_fit(const CsvLayout& layout) const {
+    const Sample sample = split_rows(text_lines_, layout.dialect);
+    return std::all_of(sample.rows.begin(), sample.rows.end(), [&](const Row& row) {
+      return row.columns >= layout.width && row.cells.size() <= layout.columns;
+    });
+  }
+
  private:
   struct Header {
     const Sample* sample;
     size_t row;
   };
-
-  static std::optional<size_t> column_number(std::string_view name) {
-    const auto number = parse_number<size_t>(name);
-    return number > size_t{0} ? number : std::nullopt;
-  }
 
   // The row that names the most fields; among equals, the widest and then the highest.
   std::optional<Header> find_header(bool numbered) const {
@@ -187,13 +218,30 @@ class LayoutFinder {
   }
 
   CsvLayout with_header(Header header, bool numbered) const {
-    const Row& row = header.sample->rows[header.row];
-    CsvLayout layout{header.sample->delimiter, row.last_line, row.cells, row.cells.size()};
-    if (layout.width == 1) layout.delimiter = delimiter_of_one_column(row);
-    layout.fields = numbered ? numbered_fields(row)
-                             : choose_fields(row.cells, options_, reading_,
-                                             fmt::format("{}:{}", lines_.name(), row.first_line));
+    Row row = header.sample->rows[header.row];
+    if (lacks_name_for_row_numbers(header)) {
+      row.cells.insert(row.cells.begin(), "");
+      ++row.columns;
+    }
+    CsvLayout layout{header.sample->dialect, row.last_line, row.cells, row.cells.size(),
+                     row.columns};
+    if (layout.width == 1) layout.dialect.delimiter = delimiter_of_one_column(row);
+    layout.fields =
+        numbered ? numbered_fields(row)
+                 : choose_fields(row.cells, options_, reading_, lines_.place(row.first_line));
     return layout;
+  }
+
+  // R's write.table begins each row with its number, and the header with the next column.
+  static bool lacks_name_for_row_numbers(Header header) {
+    const auto rows = std::span(header.sample->rows).subspan(header.row);
+    std::set<std::string_view> numbers;
+    for (const Row& row : rows.subspan(1)) {
+      if (row.columns != rows[0].columns + 1 || !parse_number<uint64_t>(row.cell(0))) return false;
+      if (row.cells.size() <= rows[0].cells.size() && row.cell(0) == rows[1].cell(0)) return false;
+      if (!numbers.insert(row.cell(0)).second) return false;
+    }
+    return numbers.size() > 1;
   }
 
   char delimiter_of_one_column(const Row& row) const {
@@ -206,7 +254,8 @@ class LayoutFinder {
   const Sample& most_regular() const {
     const auto merit = [](const Sample& sample) {
       const auto [width, rows] = sample.usual_width();
-      return std::tuple(width > 1 && 2 * rows > sample.rows.size(), rows, sample.delimiter != ',');
+      return std::tuple(width > 1 && 2 * rows > sample.rows.size(), rows,
+                        sample.dialect.delimiter != ',');
     };
     return *std::max_element(samples_.begin(), samples_.end(),
                              [&](const Sample& a, const Sample& b) { return merit(a) < merit(b); });
@@ -218,8 +267,10 @@ class LayoutFinder {
     size_t first = 0;
     while (width > 1 && sample.rows[first].cells.size() == 1) ++first;  // titles
     const Row& row = sample.rows[first];
-    CsvLayout layout{sample.delimiter, row.first_line - 1, {}, width};
-    if (width == 1) layout.delimiter = delimiter_of_one_column(row);
+    CsvLayout layout{sample.dialect, row.first_line - 1, {}, width, std::max(width, row.columns)};
+    if (row.cells.size() > width) layout.columns = width;
+    layout.first_row_line = row.first_line;
+    if (width == 1) layout.dialect.delimiter = delimiter_of_one_column(row);
     Row padded = row;
     padded.cells.resize(width);
     if (numbered) {
@@ -229,8 +280,6 @@ class LayoutFinder {
     } else {
       throw unclear(row);
     }
-    lines_.progress().note(fmt::format("{}: no header, so line {} is data; column {} is the text",
-                                       lines_.name(), row.first_line, layout.fields.text[0] + 1));
     return layout;
   }
 
@@ -247,6 +296,12 @@ class LayoutFinder {
     }
     if (reading_ != Reading::labelled) return fields;
     fields.weight = column(options_.weight_field);
+    if (!needs_label_) {
+      for (const std::string& name : label_column_names(options_, row.cells)) {
+        fields.label_columns.push_back(*column(name));
+      }
+      return fields;
+    }
     fields.label = column(options_.label_field);
     if (!fields.label && row.cells.size() == 2 && fields.text.size() == 1) {
       fields.label = 1 - fields.text[0];
@@ -272,33 +327,40 @@ class LayoutFinder {
     const size_t label = 1 - text;
     const bool is_sentence = count_words(sample.rows[first].cell(text)) > kMostWordsInAName;
     if (width == 1) {
-      if (reading_ == Reading::labelled || !is_sentence) return std::nullopt;
+      if (needs_label_ || !is_sentence) return std::nullopt;
       return Fields{.text = {0}};
     }
     const bool distinct = words[text] > words[label] && values[text].size() >= values[label].size();
     if (!distinct || !(is_sentence || sample.recurs(first, label))) return std::nullopt;
-    if (reading_ != Reading::labelled) return Fields{.text = {text}};
+    if (!needs_label_) return Fields{.text = {text}};
     if (values[label].size() == sample.rows.size() - first) return std::nullopt;  // may be ids
     return Fields{.text = {text}, .label = label};
   }
 
   Error unclear(const Row& row) const {
-    const bool labelled = reading_ == Reading::labelled;
+    const bool single_quoted =
+        std::any_of(row.cells.begin(), row.cells.end(), [](const std::string& cell) {
+          return cell.size() > 1 && cell.starts_with('\'') && cell.ends_with('\'');
+        });
     const std::string wanted =
         options_.text_field.empty() ? "the text" : quote(options_.text_field[0]);
     return lines_.error(
         row.first_line,
-        fmt::format("cannot find {}{} among the columns {}; give --text-field{} a name from the "
-                    "header or, if there is no header, a number from 1; for {} pass "
-                    "--input-format text",
-                    wanted, labelled ? " and the label" : "", list_names(row.cells),
-                    labelled ? " and --label-field" : "",
-                    labelled ? "__label__ lines" : "plain lines"));
+        message(
+            "cannot find {}{} among the columns {}; {}give $text_field{} a name from the header "
+            "or, if there is no header, a number from 1; {}",
+            wanted, needs_label_ ? " and the label" : "", list_names(row.cells),
+            single_quoted ? message("for single quotes pass $quote \"'\", or else ") : "",
+            needs_label_ ? message(" and $label_field") : "",
+            needs_label_
+                ? message("for __label__ lines pass $input_format text; {}", label_from_advice())
+                : message("for plain lines pass $input_format text")));
   }
 
   LineReader& lines_;
   const InputOptions& options_;
   Reading reading_;
+  bool needs_label_;
   std::vector<std::string_view> text_lines_;
   std::vector<Sample> samples_;
 };
@@ -309,10 +371,29 @@ CsvLayout find_csv_layout(LineReader& lines, const InputOptions& options, Readin
   return LayoutFinder(lines, options, reading).find();
 }
 
-bool begins_a_table(std::string_view line) {
+std::optional<CsvLayout> find_labelled_table(LineReader& lines, const InputOptions& options) {
+  LayoutFinder finder(lines, options, Reading::labelled);
+  try {
+    const CsvLayout layout = finder.find();
+    if (layout.width > 1 && finder.all_fit(layout)) return layout;
+  } catch (const Error&) {  // reading it as lines will meet any fault of the file itself again
+  }
+  return std::nullopt;
+}
+
+bool has_text_column(std::string_view line, const InputOptions& options) {
+  if (!options.text_field.empty() && column_number(options.text_field[0])) return true;
+  return std::any_of(kDelimiters.begin(), kDelimiters.end(), [&](char delimiter) {
+    CsvRow row(dialect_of(delimiter, options));
+    return row.start(line) == CsvRow::State::complete &&
+           find_text_field(row.cells(), options) != TextField::absent;
+  });
+}
+
+bool begins_a_table(std::string_view line, const InputOptions& options) {
   if (declared_delimiter(line)) return true;
   return std::any_of(kDelimiters.begin(), kDelimiters.end(), [&](char delimiter) {
-    CsvRow row(delimiter);
+    CsvRow row(dialect_of(delimiter, options));
     if (row.start(line) != CsvRow::State::complete || row.filled_width() < 2) return false;
     bool names_text = false;
     for (const std::string& name : row.cells()) {

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <map>
 
 #include "wordkiln/base/strings.h"
 #include "wordkiln/io/csv_layout.h"
 #include "wordkiln/io/csv_row.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/record_parser.h"
 
@@ -11,16 +13,26 @@ namespace {
 
 using State = CsvRow::State;
 
-// A table with any delimiter. A row that spans lines and turns out malformed is blamed on its first
-// line alone, and the others are read again: an unclosed quote must not swallow good rows.
+// A table with any delimiter. A malformed row whose quote is never closed is blamed on its first
+// line alone, and the others are read again: it must not swallow good rows.
 class CsvParser final : public RecordParser {
  public:
   CsvParser(LineReader& lines, const InputOptions& options, Reading reading)
       : lines_(lines),
         reading_(reading),
-        label_separator_(options.label_separator),
+        options_(options),
         layout_(find_csv_layout(lines, options, reading)),
-        row_(layout_.delimiter) {
+        row_(layout_.dialect) {
+    if (layout_.first_row_line > 0) {
+      lines_.progress().note(fmt::format("{}: no header, so line {} is data; column {} is the text",
+                                         lines_.name(), layout_.first_row_line,
+                                         layout_.fields.text[0] + 1));
+    }
+    if (options.label_from == LabelFrom::positions) label_names_ = label_column_names(options);
+    for (const size_t column : layout_.fields.label_columns) {
+      label_names_.push_back(has_header() ? label_of_column(layout_.header[column], options)
+                                          : std::to_string(column + 1));
+    }
     for (std::string_view line;
          lines_.line_number() < layout_.preamble_lines && lines_.next(line);) {
       preamble_ += with_ending(line, lines_);
@@ -30,25 +42,22 @@ class CsvParser final : public RecordParser {
 
   bool next(Record& record) override {
     while (start_row()) {
-      std::string problem = read_row();
+      record.error = read_row();
       raw_ = std::string_view(held_).substr(row_begin_, read_ - row_begin_);
-      if (problem.empty() && !is_data()) continue;
-      if (problem.empty()) problem = fill(record);
-      if (problem.empty()) return true;
-      lines_.reject(row_line_, problem);
+      record.line = row_line_;
+      blame_bad_line(record);
+      if (!record.error.empty()) return true;
+      if (!is_data() && !lines_.holds_requests()) continue;
+      record.error = is_data() ? fill(record) : "the row is empty, or repeats the header";
+      return true;
     }
     return false;
   }
 
-  // Before any empty columns at the end, which not every row need have.
-  size_t end_of_fields() const override {
-    size_t end = RecordParser::end_of_fields();
-    for (size_t cell = layout_.width; cell < row_.cells().size(); ++cell) {
-      end = raw_.rfind(layout_.delimiter, end - 1);
-    }
-    return end;
-  }
-  char delimiter() const override { return layout_.delimiter; }
+  // Before any unnamed columns at the end, which not every row need have.
+  size_t end_of_fields() const override { return row_.end_of(layout_.width - 1); }
+  size_t read_ahead() const override { return held_.size() - read_; }
+  CsvDialect dialect() const override { return layout_.dialect; }
   bool has_header() const override { return !layout_.header.empty(); }
   bool has_field(std::string_view name) const override {
     return std::find(layout_.header.begin(), layout_.header.end(), name) != layout_.header.end();
@@ -69,15 +78,26 @@ class CsvParser final : public RecordParser {
 
   bool hold_line() {
     std::string_view line;
-    if (!lines_.next(line)) return false;
+    if (!lines_.next_unchecked(line)) return false;
+    if (!lines_.problem().empty()) bad_lines_[lines_.line_number()] = lines_.problem();
     held_ += with_ending(line, lines_);
     return true;
+  }
+
+  bool has_line() { return read_ < held_.size() || hold_line(); }
+
+  // A line that is not text spoils all of its row.
+  void blame_bad_line(Record& record) {
+    if (bad_lines_.empty() || bad_lines_.begin()->first >= next_line_) return;
+    std::tie(record.line, record.error) = *bad_lines_.begin();
+    bad_lines_.erase(bad_lines_.begin(), bad_lines_.lower_bound(next_line_));
   }
 
   // The next line of `held_`, without its ending.
   std::string_view take_line() {
     const std::string_view rest = std::string_view(held_).substr(read_);
-    const size_t size = find_line_ending(rest);
+    const size_t size =
+        lines_.holds_requests() ? std::min(rest.find('\n'), rest.size()) : find_line_ending(rest);
     read_ = std::min(read_ + size + (rest.substr(size).starts_with("\r\n") ? 2 : 1), held_.size());
     ++next_line_;
     return rest.substr(0, size);
@@ -92,40 +112,87 @@ class CsvParser final : public RecordParser {
   // Splits the next row into `row_`. Returns what is wrong with it, or nothing.
   std::string read_row() {
     const std::string_view line = take_line();
-    State state = row_.start(line);
-    if (state == State::open) state = read_quoted_lines(is_whole_tab_row(line));
-    if (state == State::complete && fits()) return {};
-    std::string problem = describe(state);
+    const State at_first = row_.start(line);
+    State state = at_first;
+    if (state == State::open && !lines_.holds_requests()) {
+      state = read_quoted_lines(is_whole_tab_row(line));
+    }
+    if (state == State::complete && fits(row_)) return {};
+    const std::string problem = describe(state);
     const std::string_view first_line = rewind_to_first_line();
     if (row_.quotes_are_optional() && row_.start_unquoted(first_line) == State::complete &&
-        fits()) {
+        fits(row_)) {
       return {};
+    }
+    const std::string advice = advise_dialect(first_line);
+    if (!advice.empty()) return advice;
+    if (at_first != State::complete && has_odd_quotes(first_line) &&
+        lines_.bad_records() == BadRecords::skip) {
+      skip_rest_of_cell();
     }
     return problem;
   }
 
   // Where the first line and a later one are each a whole row, the quote was a plain character.
   State read_quoted_lines(bool first_is_whole) {
-    const uint64_t skipped = lines_.skipped();
     State state = State::open;
-    while (state == State::open && row_.cells().size() <= layout_.width &&
-           read_ - row_begin_ <= kLongestRecord) {
-      if (read_ == held_.size() && (!hold_line() || lines_.skipped() != skipped)) break;
+    while (state == State::open && row_.cells().size() <= layout_.columns &&
+           read_ - row_begin_ <= kLongestRecord && has_line()) {
+      const size_t offset = read_ - row_begin_;
       const std::string_view line = take_line();
       if (first_is_whole && is_whole_tab_row(line)) break;
-      state = row_.resume(line);
+      state = row_.resume(line, offset);
     }
     return state;
   }
 
-  bool is_whole_tab_row(std::string_view line) const {
-    const size_t tabs = std::count(line.begin(), line.end(), '\t');
-    return layout_.delimiter == '\t' && tabs + 1 >= layout_.width;
+  bool has_odd_quotes(std::string_view line) const {
+    return std::count(line.begin(), line.end(), layout_.dialect.quote) % 2 == 1;
   }
 
-  bool fits() const {
-    const size_t filled = row_.filled_width();
-    return filled == 0 || (filled <= layout_.width && row_.cells().size() >= layout_.width);
+  // The next line whose quotes do not pair up either ends this row or begins another.
+  void skip_rest_of_cell() {
+    while (read_ - row_begin_ <= kLongestRecord && has_line()) {
+      const std::string_view line = take_line();
+      if (!has_odd_quotes(line)) continue;
+      const std::string_view after = line.substr(line.rfind(layout_.dialect.quote) + 1);
+      if (trim(after).empty() || after.starts_with(layout_.dialect.delimiter)) return;
+      break;
+    }
+    rewind_to_first_line();
+  }
+
+  // The options under which a malformed line would be a good row, if there are any.
+  std::string advise_dialect(std::string_view line) const {
+    const auto fits_with = [&](char quote_mark, char escape) {
+      CsvRow row({layout_.dialect.delimiter, quote_mark, escape});
+      return row.start(line) == State::complete && fits(row);
+    };
+    const auto [delimiter, quote_mark, escape] = layout_.dialect;
+    const bool has_single_quotes = std::count(line.begin(), line.end(), '\'') > 1;
+    if (has_single_quotes && fits_with('\'', escape)) {
+      return message("the row fits only if its cells are in single quotes; pass $quote \"'\"");
+    }
+    if (fits_with(quote_mark, '\\')) {
+      return message("the row fits only if a backslash escapes what follows; pass $escape '\\'");
+    }
+    if (has_single_quotes && fits_with('\'', '\\')) {
+      return message(
+          "the row fits only with single quotes and backslashes; pass $quote \"'\" $escape '\\'");
+    }
+    return {};
+  }
+
+  bool is_whole_tab_row(std::string_view line) const {
+    const size_t tabs = std::count(line.begin(), line.end(), '\t');
+    return layout_.dialect.delimiter == '\t' && tabs + 1 >= layout_.width;
+  }
+
+  bool fits(const CsvRow& row) const {
+    const size_t filled = row.filled_width();
+    const size_t cells = row.cells().size();
+    return filled == 0 ||
+           (cells >= layout_.width && (filled <= layout_.width || cells <= layout_.columns));
   }
 
   std::string describe(State state) const {
@@ -135,12 +202,14 @@ class CsvParser final : public RecordParser {
     }
     if (state == State::complete && next_line_ == row_line_ + 1) {
       const size_t filled = row_.filled_width();
-      return fmt::format("expected {} columns but found {}; quote any cell that holds {}",
-                         layout_.width, filled > layout_.width ? filled : row_.cells().size(),
-                         filled > layout_.width ? quote({&layout_.delimiter, 1}) : "a newline");
+      return fmt::format(
+          "expected {} columns but found {}; quote any cell that holds {}", layout_.width,
+          filled > layout_.width ? filled : row_.cells().size(),
+          filled > layout_.width ? quote({&layout_.dialect.delimiter, 1}) : "a newline");
     }
-    return "a quoted cell is not closed properly, or its row has the wrong number of columns; "
-           "write a quote inside a cell as \"\"";
+    return message(
+        "a quoted cell is not closed properly, or its row has the wrong number of columns; write a "
+        "quote inside a cell twice, or pass $quote none if no cell is quoted");
   }
 
   bool is_data() const {
@@ -157,17 +226,38 @@ class CsvParser final : public RecordParser {
     const auto cells = row_.cells();
     const Fields& fields = layout_.fields;
     if (fields.weight) {
-      std::string problem = set_weight(record, cells[*fields.weight], layout_.delimiter == ';');
+      std::string problem =
+          set_weight(record, cells[*fields.weight], layout_.dialect.delimiter == ';');
       if (!problem.empty()) return problem;
     }
-    record.line = row_line_;
     for (const size_t column : fields.text) add_text(record, cells[column]);
     if (fields.id) record.id = cells[*fields.id];
-    if (fields.label) {
-      add_labels(record, cells[*fields.label], label_separator_);
-      if (row_.was_trimmed(*fields.label)) warn_of_spaces(cells[*fields.label]);
+    if (row_.filled_width() > layout_.width) warn_of_unnamed_cell();
+    return fill_labels(record);
+  }
+
+  std::string fill_labels(Record& record) {
+    const auto cells = row_.cells();
+    const Fields& fields = layout_.fields;
+    std::string problem;
+    for (size_t i = 0; i < fields.label_columns.size() && problem.empty(); ++i) {
+      problem = add_label_by_share(record, label_names_[i], cells[fields.label_columns[i]]);
     }
+    if (!fields.label) return problem;
+    const std::string& cell = cells[*fields.label];
+    if (options_.label_from == LabelFrom::positions) {
+      return add_labels_by_position(record, split_shares(cell), label_names_);
+    }
+    add_labels(record, cell, options_.label_separator);
+    if (row_.was_trimmed(*fields.label)) warn_of_spaces(cell);
     return {};
+  }
+
+  void warn_of_unnamed_cell() {
+    if (std::exchange(warned_of_unnamed_, true)) return;
+    lines_.progress().warn(
+        fmt::format("{}: left out {} and any other cell under a column with no name",
+                    lines_.place(row_line_), quote(row_.cells()[row_.filled_width() - 1])));
   }
 
   void warn_of_spaces(std::string_view label) {
@@ -179,15 +269,18 @@ class CsvParser final : public RecordParser {
 
   LineReader& lines_;
   Reading reading_;
-  std::string label_separator_;
+  InputOptions options_;
   CsvLayout layout_;
   CsvRow row_;
+  std::vector<std::string> label_names_;  // of the label columns, or of the positions
 
   std::string held_;      // the lines of this row, and any that are to be read again
   size_t row_begin_ = 0;  // offsets in `held_`
   size_t read_ = 0;
   uint64_t row_line_ = 0;  // the numbers of the lines at those offsets
   uint64_t next_line_ = 0;
+  std::map<uint64_t, std::string> bad_lines_;  // what is wrong with those of `held_`
+  bool warned_of_unnamed_ = false;
   bool warned_of_spaces_ = false;
 };
 

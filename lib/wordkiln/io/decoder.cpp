@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <utility>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
@@ -25,6 +26,14 @@ size_t unit_bytes_of(std::string_view encoding) {
   return name.starts_with("utf32") || name.starts_with("ucs4") ? 4 : 1;
 }
 
+// Under a name that leaves the byte order open, iconv would begin each text with a BOM.
+std::string with_byte_order(const std::string& encoding, std::string_view start) {
+  const std::string name = bare_name(encoding);
+  if (name != "utf16" && name != "utf32" && name != "unicode") return encoding;
+  const bool is_big = start.substr(0, 4).find("\xFE\xFF") != std::string_view::npos;
+  return fmt::format("UTF-{}{}", name == "utf32" ? 32 : 16, is_big ? "BE" : "LE");
+}
+
 }  // namespace
 
 bool is_utf8_name(std::string_view encoding) { return bare_name(encoding) == "utf8"; }
@@ -37,8 +46,9 @@ Converter::Converter(const char* to, const char* from, std::string_view encoding
   }
 }
 
-TextEncoder::TextEncoder(const std::string& encoding)
-    : encoding_(encoding), converter_(encoding.c_str(), "UTF-8", encoding) {}
+TextEncoder::TextEncoder(const std::string& encoding, std::string_view start)
+    : encoding_(encoding),
+      converter_(with_byte_order(encoding, start).c_str(), "UTF-8", encoding) {}
 
 std::string TextEncoder::encode(std::string text) {
   constexpr size_t kMostPerByte = 8;  // a character and a BOM or a change of state
@@ -55,10 +65,12 @@ std::string TextEncoder::encode(std::string text) {
   return bytes;
 }
 
-Decoder::Decoder(ByteStream& stream, const std::string& encoding)
+Decoder::Decoder(ByteStream& stream, const std::string& encoding, bool keeps_original)
     : stream_(stream),
       unit_bytes_(unit_bytes_of(encoding)),
-      converter_("UTF-8", encoding.c_str(), encoding) {}
+      converter_("UTF-8", encoding.c_str(), encoding) {
+  if (keeps_original) follower_.emplace("UTF-8", encoding.c_str(), encoding);
+}
 
 size_t Decoder::read(std::span<char> buffer) {
   while (true) {
@@ -67,8 +79,14 @@ size_t Decoder::read(std::span<char> buffer) {
       pending_.resize(kept + kBlockBytes);
       pending_.resize(kept + stream_.read({pending_.data() + kept, kBlockBytes}));
       if (pending_.size() == kept) break;
+      if (follower_) original_.erase(0, std::exchange(original_taken_, 0)).append(pending_, kept);
     }
-    if (const size_t size = convert(buffer); size > 0) return size;
+    std::span<char> in = pending_;
+    std::span<char> out = buffer;
+    const int failure = convert(converter_, in, out);
+    starved_ = failure == 0 || failure == EINVAL;
+    pending_.erase(0, pending_.size() - in.size());
+    if (out.size() < buffer.size()) return buffer.size() - out.size();
   }
   char* out = buffer.data();
   size_t room = buffer.size();
@@ -79,14 +97,31 @@ size_t Decoder::read(std::span<char> buffer) {
   return out - buffer.data();
 }
 
-size_t Decoder::convert(std::span<char> buffer) {
-  char* in = pending_.data();
-  size_t left = pending_.size();
-  char* out = buffer.data();
-  size_t room = buffer.size();
+std::string Decoder::take_original(uint64_t end) {
+  std::string decoded(end - std::min(end, followed_), '\0');
+  std::span<char> out = decoded;
+  const size_t start = original_taken_;
+  // iconv works far ahead of the room that it is given, so it gets no more than it can need.
+  for (size_t step = 1; step > 0;) {
+    const std::span<char> rest = std::span(original_).subspan(original_taken_);
+    const size_t offered = std::min(rest.size(), unit_bytes_ * out.size() + 2 * sizeof(char32_t));
+    std::span<char> in = rest.first(offered);
+    convert(*follower_, in, out);
+    original_taken_ += step = offered - in.size();
+    if (out.empty()) break;
+  }
+  followed_ += decoded.size() - out.size();
+  return original_.substr(start, original_taken_ - start);
+}
+
+int Decoder::convert(const Converter& converter, std::span<char>& from, std::span<char>& to) const {
+  char* in = from.data();
+  size_t left = from.size();
+  char* out = to.data();
+  size_t room = to.size();
   int failure = 0;
   while (true) {
-    failure = iconv(converter_.handle(), &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
+    failure = iconv(converter.handle(), &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
     if (failure != EILSEQ || room == 0) break;
     const size_t skipped = std::min(unit_bytes_, left);
     in += skipped;
@@ -94,9 +129,9 @@ size_t Decoder::convert(std::span<char> buffer) {
     *out++ = kInvalidByte;
     --room;
   }
-  starved_ = failure == 0 || failure == EINVAL;
-  pending_.erase(0, pending_.size() - left);
-  return buffer.size() - room;
+  from = from.last(left);
+  to = to.last(room);
+  return failure;
 }
 
 }  // namespace wordkiln

@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,7 +31,8 @@ class Converter {
 // Turns UTF-8 back into a file's own encoding.
 class TextEncoder {
  public:
-  explicit TextEncoder(const std::string& encoding);
+  // `start` is how the file begins, which tells its byte order.
+  TextEncoder(const std::string& encoding, std::string_view start);
 
   // Takes whole characters. Throws Error if the encoding lacks one of them.
   std::string encode(std::string text);
@@ -43,20 +46,29 @@ class TextEncoder {
 // that is invalid in UTF-8, so that whoever counts the lines can say where it is.
 class Decoder {
  public:
-  Decoder(ByteStream& stream, const std::string& encoding);
+  Decoder(ByteStream& stream, const std::string& encoding, bool keeps_original);
 
   // As for ByteStream. The buffer must have room for a few characters.
   size_t read(std::span<char> buffer);
   bool would_block() const { return starved_ && stream_.would_block(); }
+  // If it keeps them: the stream's own bytes, from the last call up to those that gave the first
+  // `end` bytes of UTF-8. Encoding that again would not do, since a character may have two forms.
+  std::string take_original(uint64_t end);
 
  private:
-  size_t convert(std::span<char> buffer);
+  // Shortens both. Returns iconv's reason for stopping, or 0.
+  int convert(const Converter& converter, std::span<char>& from, std::span<char>& to) const;
 
   ByteStream& stream_;
   size_t unit_bytes_;
   Converter converter_;
   std::string pending_;  // read but not converted
   bool starved_ = true;  // `pending_` holds no whole character
+
+  std::optional<Converter> follower_;  // converts `original_` again, to find the offsets in it
+  std::string original_;
+  size_t original_taken_ = 0;
+  uint64_t followed_ = 0;  // bytes of UTF-8
 };
 
 }  // namespace wordkiln

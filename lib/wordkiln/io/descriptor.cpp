@@ -1,9 +1,12 @@
 #include "wordkiln/io/descriptor.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 
 #include "wordkiln/base/error.h"
@@ -18,7 +21,7 @@ Descriptor::~Descriptor() {
 Descriptor Descriptor::open_input(const std::string& path) {
   Descriptor file(path == kStandardStream ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                           : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw cannot_open(path, system_message());
+  if (!file) throw cannot_open(path);
   if (struct stat status{}; fstat(file.number(), &status) == 0 && S_ISDIR(status.st_mode)) {
     throw Error("{}: is a directory; name a file", input_name(path));
   }
@@ -38,11 +41,17 @@ Descriptor Descriptor::open_unnamed(const std::string& temp_dir) {
   std::string name = directory + "/wordkiln-XXXXXX";  // NFS has no O_TMPFILE
   file = Descriptor(mkostemp(name.data(), O_CLOEXEC));
   if (!file) {
-    throw Error("{}: cannot create a temporary file: {}; choose another --temp-dir",
-                printable(directory), system_message());
+    const int failure = errno;
+    throw Error("{}: cannot create a temporary file: {}; {}", printable(directory),
+                system_message(), cure_for(failure, message("choose another $temp_dir")));
   }
   unlink(name.c_str());
   return file;
+}
+
+size_t most_open_files() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }
 
 bool Descriptor::is_regular() const {

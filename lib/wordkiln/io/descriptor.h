@@ -8,6 +8,9 @@ namespace wordkiln {
 // `temp_dir`, or if that is empty $TMPDIR, or else /var/tmp.
 std::string temp_directory(std::string temp_dir);
 
+// `ulimit -n`.
+size_t most_open_files();
+
 // Owns a file descriptor.
 class Descriptor {
  public:

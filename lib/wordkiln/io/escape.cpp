@@ -23,7 +23,7 @@ bool looks_like_formula(std::string_view text) {
 
 }  // namespace
 
-void append_tsv(std::string& out, std::string_view text) {
+void append_printable(std::string& out, std::string_view text) {
   if (is_printable_ascii(text)) {
     out += text;
   } else {
@@ -31,19 +31,31 @@ void append_tsv(std::string& out, std::string_view text) {
   }
 }
 
-void append_csv(std::string& out, std::string_view text) {
-  const bool quoted = text.find_first_of(",;|\"\t\r\n") != std::string_view::npos ||
-                      trim(text).size() != text.size();
-  if (quoted) out += '"';
-  if (looks_like_formula(text)) out += '\'';
+void append_tsv(std::string& out, std::string_view text) {
+  for (size_t at = 0; (at = text.find('\\')) != std::string_view::npos;
+       text.remove_prefix(at + 1)) {
+    append_printable(out, text.substr(0, at));
+    out += "\\\\";
+  }
+  append_printable(out, text);
+}
+
+void append_csv(std::string& out, std::string_view text, char quote_mark) {
+  const char kept_in_quotes[] = {quote_mark, '\t', '\r', '\n', '\0'};
+  const bool is_formula = looks_like_formula(text);
+  const bool quoted = text.find_first_of(",;|") != std::string_view::npos ||
+                      text.find_first_of(kept_in_quotes) != std::string_view::npos ||
+                      trim(text).size() != text.size() || (is_formula && quote_mark == '\'');
+  if (quoted) out += quote_mark;
+  if (is_formula) out.append(quote_mark == '\'' ? 2 : 1, '\'');
   while (!text.empty()) {
-    const size_t plain = std::min(text.find_first_of("\"\t\r\n"), text.size());
-    append_tsv(out, text.substr(0, plain));
+    const size_t plain = std::min(text.find_first_of(kept_in_quotes), text.size());
+    append_printable(out, text.substr(0, plain));
     if (plain == text.size()) break;
-    out.append(text[plain] == '"' ? 2 : 1, text[plain]);
+    out.append(text[plain] == quote_mark ? 2 : 1, text[plain]);
     text.remove_prefix(plain + 1);
   }
-  if (quoted) out += '"';
+  if (quoted) out += quote_mark;
 }
 
 void append_numbers(std::string& out, std::span<const float> numbers, char separator) {

@@ -2,25 +2,26 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <set>
 
 #include "wordkiln/base/strings.h"
+#include "wordkiln/io/labels.h"
 
 namespace wordkiln {
 namespace {
 
 // The usual names of a part of a record. A sure one wins over any number of likely ones.
 struct UsualNames {
-  std::string_view part;
   std::string_view sure;
   std::string_view likely;
 };
 
 constexpr UsualNames kTextNames{
-    "text", "text texts",
+    "text texts",
     "sentence content body message utterance query question review comment tweet document "
     "description title headline abstract prompt tokens words items"};
 constexpr UsualNames kLabelNames{
-    "label", "label labels",
+    "label labels",
     "category categories class classes intent tag tags target topic topics sentiment"};
 
 bool is_among(std::string_view name, std::string_view list) {
@@ -39,18 +40,21 @@ class FieldChooser {
   FieldChooser(std::span<const std::string> names, std::string_view place)
       : names_(names), place_(place), taken_(names.size()) {}
 
-  std::optional<size_t> named(std::string_view wanted, std::string_view part) {
+  // `option` is how a message names the one that gave `wanted`.
+  std::optional<size_t> named(std::string_view wanted, std::string_view option) {
     if (wanted.empty()) return std::nullopt;
-    auto found = matching([&](size_t i) { return names_[i] == wanted; });
-    if (found.empty()) {
-      found = matching([&](size_t i) { return same_field_name(names_[i], wanted); });
-    }
+    const auto found = with_name(wanted);
     if (found.size() != 1) {
       throw Error("{}: {} field is named {}; give {} one of {}", place_,
-                  found.empty() ? "no" : "more than one", quote(wanted),
-                  marked_key(std::string(part) + "_field"), list_names(names_));
+                  found.empty() ? "no" : "more than one", quote(wanted), option,
+                  list_names(names_));
     }
     return take(found.front());
+  }
+
+  // Keeps a field that is not read, and need not be there, from being taken for the text.
+  void set_aside(std::string_view name) {
+    for (const size_t field : with_name(name)) take(field);
   }
 
   std::optional<size_t> usual(const UsualNames& usual) {
@@ -72,6 +76,12 @@ class FieldChooser {
   }
 
  private:
+  std::vector<size_t> with_name(std::string_view wanted) const {
+    const auto found = matching([&](size_t i) { return names_[i] == wanted; });
+    if (!found.empty()) return found;
+    return matching([&](size_t i) { return same_field_name(names_[i], wanted); });
+  }
+
   template <class Test>
   std::vector<size_t> matching(Test test) const {
     std::vector<size_t> found;
@@ -87,8 +97,14 @@ class FieldChooser {
   }
 
   Error unclear(const UsualNames& usual) const {
-    return Error("{}: cannot tell which field holds the {}; give {} one of {}", place_, usual.part,
-                 marked_key(std::string(usual.part) + "_field"), list_names(names_));
+    if (&usual == &kTextNames) {
+      return Error("{}: cannot tell which field holds the text; give $text_field one of {}", place_,
+                   list_names(names_));
+    }
+    return Error(
+        "{}: cannot tell which field holds the label; give $label_field one of {}, or list in "
+        "$label_columns those that hold 0 or 1",
+        place_, list_names(names_));
   }
 
   std::span<const std::string> names_;
@@ -98,9 +114,28 @@ class FieldChooser {
 
 }  // namespace
 
-bool names_a_field(const InputOptions& options) {
-  return !options.text_field.empty() || !options.label_field.empty() || !options.id_field.empty() ||
-         !options.weight_field.empty();
+std::vector<std::string> named_fields(const InputOptions& options,
+                                      std::span<const std::string> names) {
+  std::vector<std::string> named;
+  if (!has_label_field(options)) named = label_column_names(options, names);
+  named.insert(named.end(), options.text_field.begin(), options.text_field.end());
+  for (const std::string* name : {&options.label_field, &options.id_field, &options.weight_field}) {
+    if (!name->empty()) named.push_back(*name);
+  }
+  return named;
+}
+
+TextField find_text_field(std::span<const std::string> names, const InputOptions& options) {
+  TextField found = TextField::absent;
+  for (const std::string& name : names) {
+    for (const std::string& wanted : options.text_field) {
+      if (same_field_name(name, wanted)) return TextField::sure;
+    }
+    if (!options.text_field.empty()) continue;
+    if (is_among(name, kTextNames.sure)) return TextField::sure;
+    if (is_among(name, kTextNames.likely)) found = TextField::likely;
+  }
+  return found;
 }
 
 bool same_field_name(std::string_view name, std::string_view wanted) {
@@ -111,13 +146,13 @@ bool same_field_name(std::string_view name, std::string_view wanted) {
 }
 
 size_t count_known_fields(std::span<const std::string> names, const InputOptions& options) {
-  std::vector<std::string> named = options.text_field;
-  named.insert(named.end(), {options.label_field, options.id_field, options.weight_field});
+  std::set<std::string> named;
+  for (const std::string& name : named_fields(options, names))
+    named.insert(ascii_lower(trim(name)));
   return std::count_if(names.begin(), names.end(), [&](const std::string& name) {
     if (trim(name).empty()) return false;
     return is_usual(name, kTextNames) || is_usual(name, kLabelNames) ||
-           std::any_of(named.begin(), named.end(),
-                       [&](const std::string& wanted) { return same_field_name(name, wanted); });
+           named.contains(ascii_lower(trim(name)));
   });
 }
 
@@ -129,21 +164,29 @@ Fields choose_fields(std::span<const std::string> names, const InputOptions& opt
                      Reading reading, std::string_view place) {
   FieldChooser chooser(names, place);
   const bool labelled = reading == Reading::labelled;
+  const bool needs_label = labelled && has_label_field(options);
   Fields fields;
   for (const std::string& wanted : options.text_field) {
-    if (const auto field = chooser.named(wanted, "text")) fields.text.push_back(*field);
+    const auto field = chooser.named(wanted, message("$text_field"));
+    if (field) fields.text.push_back(*field);
   }
-  fields.id = chooser.named(options.id_field, "id");
-  if (labelled) {
-    fields.weight = chooser.named(options.weight_field, "weight");
-    fields.label = chooser.named(options.label_field, "label");
+  fields.id = chooser.named(options.id_field, message("$id_field"));
+  if (labelled) fields.weight = chooser.named(options.weight_field, message("$weight_field"));
+  if (needs_label) {
+    fields.label = chooser.named(options.label_field, message("$label_field"));
     if (!fields.label) fields.label = chooser.usual(kLabelNames);
+  } else if (labelled) {
+    for (const std::string& wanted : label_column_names(options, names)) {
+      fields.label_columns.push_back(*chooser.named(wanted, message("$label_columns")));
+    }
+  } else {
+    for (const std::string& name : named_fields(options, names)) chooser.set_aside(name);
   }
   if (fields.text.empty()) {
     const auto usual = chooser.usual(kTextNames);
     fields.text.push_back(usual ? *usual : chooser.only_one_left(kTextNames, kLabelNames));
   }
-  if (labelled && !fields.label) fields.label = chooser.only_one_left(kLabelNames, kTextNames);
+  if (needs_label && !fields.label) fields.label = chooser.only_one_left(kLabelNames, kTextNames);
   return fields;
 }
 
@@ -167,16 +210,6 @@ void add_text(Record& record, std::string_view text) {
     for (size_t at = start; (at = record.text.find(newline, at)) != std::string::npos;) {
       record.text[at] = ' ';
     }
-  }
-}
-
-void add_labels(Record& record, std::string_view field, std::string_view separator) {
-  while (!field.empty()) {
-    std::string_view label = separator.empty() ? field : field.substr(0, field.find(separator));
-    field.remove_prefix(std::min(label.size() + separator.size(), field.size()));
-    if (!separator.empty()) label = trim(label);
-    if (label.starts_with(kLabelPrefix)) label.remove_prefix(kLabelPrefix.size());
-    if (!trim(label).empty()) record.labels.emplace_back(label);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/io/line_reader.h"
 #include "wordkiln/io/record_reader.h"
 
 namespace wordkiln {
@@ -17,9 +16,17 @@ struct Fields {
   std::optional<size_t> label;
   std::optional<size_t> id;
   std::optional<size_t> weight;
+  std::vector<size_t> label_columns;
 };
 
-bool names_a_field(const InputOptions& options);
+// The fields that the options name, in a file that has these `names`.
+std::vector<std::string> named_fields(const InputOptions& options,
+                                      std::span<const std::string> names = {});
+inline bool names_a_field(const InputOptions& options) { return !named_fields(options).empty(); }
+
+// How surely one of `names` is the text: beyond doubt if the options name it, or if it is `text`.
+enum class TextField { absent, likely, sure };
+TextField find_text_field(std::span<const std::string> names, const InputOptions& options);
 
 // Whether `name` is `wanted`, apart from letter case and outer spaces.
 bool same_field_name(std::string_view name, std::string_view wanted);
@@ -40,9 +47,6 @@ std::string list_names(std::span<const std::string> names);
 
 // Adds a text field to a record's text. A newline in it becomes a space.
 void add_text(Record& record, std::string_view text);
-
-// Adds the label or, given a separator, the labels in a field.
-void add_labels(Record& record, std::string_view field, std::string_view separator);
 
 // Sets the record's weight, if the field is not empty. Returns what is wrong with it, or nothing.
 std::string set_weight(Record& record, std::string_view field, bool decimal_comma);

@@ -45,24 +45,58 @@ bool is_literal(std::string_view token) {
          token == "-Infinity";
 }
 
+// Python and JavaScript write half of a surrogate pair where a text was cut inside an emoji. This
+// makes each such escape U+FFFD, and says whether there was one.
+bool replace_lone_surrogates(std::string& json) {
+  constexpr size_t kEscapeSize = 6;
+  const auto is_half = [&](size_t at, std::string_view second_digits) {
+    return at + kEscapeSize <= json.size() && json.compare(at, 2, "\\u") == 0 &&
+           ascii_lower(json[at + 2]) == 'd' &&
+           second_digits.find(ascii_lower(json[at + 3])) != std::string_view::npos;
+  };
+  bool replaced = false;
+  for (size_t at = 0; (at = json.find('\\', at)) != std::string::npos; at += 2) {
+    if (is_half(at, "89ab") && is_half(at + kEscapeSize, "cdef")) {
+      at += kEscapeSize;
+    } else if (is_half(at, "89abcdef")) {
+      json.replace(at, kEscapeSize, "\\ufffd");
+      replaced = true;
+    }
+  }
+  return replaced;
+}
+
 }  // namespace
 
 // simdjson's on-demand interface, unlike its DOM, keeps a number as it was written.
 class JsonObject::Walker {
  public:
-  std::string parse(std::string_view line) {
-    size_ = 0;
-    path_.clear();
-    keys_.clear();
+  std::string parse(std::string_view line, bool gather) {
     if (!line.starts_with('{') && !line.starts_with('[')) {
+      size_ = 0;
       return "expected a JSON object; write one on each line";
     }
+    gathers_ = gather;
     padded_.reserve(line.size() + simdjson::SIMDJSON_PADDING);
     padded_.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
+    const std::string problem = walk(line.size());
+    return !problem.empty() && replace_lone_surrogates(padded_) ? walk(line.size()) : problem;
+  }
+
+  std::span<const Field> fields() const { return std::span(fields_).first(size_); }
+  std::span<const std::string_view> keys() const { return keys_; }
+
+ private:
+  std::string walk(size_t size) {
+    size_ = 0;
+    path_.clear();
+    parent_size_ = 0;
+    keys_.clear();
     try {
-      json::document document = parser_.iterate(padded_.data(), line.size(), padded_.size());
-      if (line.starts_with('{')) {
-        walk_object(document.get_object(), 1);
+      json::document document = parser_.iterate(padded_.data(), size, padded_.size());
+      if (padded_.starts_with('{')) {
+        walk_object(document.get_object(), 1,
+                    [&](json::value value, size_t depth) { walk_field(value, depth); });
       } else {
         path_ = kRootPath;
         walk_list(document.get_array(), 1);
@@ -81,25 +115,26 @@ class JsonObject::Walker {
     return {};
   }
 
-  std::span<const Field> fields() const { return std::span(fields_).first(size_); }
-  std::span<const std::string_view> keys() const { return keys_; }
-
- private:
-  void walk_object(json::object object, size_t depth) {
+  template <class Visit>
+  void walk_object(json::object object, size_t depth, Visit visit) {
     const size_t parent_size = path_.size();
     for (json::field field : object) {
       const std::string_view key = field.unescaped_key();
       if (depth == 1) keys_.push_back(key);
       if (depth > 1) path_ += '.';
       path_ += key.substr(0, kLongestPath - std::min(path_.size(), kLongestPath));
-      walk_field(field.value(), depth + 1);
+      parent_size_ = parent_size;
+      visit(field.value(), depth + 1);
       path_.resize(parent_size);
     }
   }
 
   void walk_field(json::value value, size_t depth) {
     const char first = first_byte(value, depth);
-    if (first == '{') return walk_object(value.get_object(), depth);
+    if (first == '{') {
+      return walk_object(value.get_object(), depth,
+                         [&](json::value inner, size_t below) { walk_field(inner, below); });
+    }
     if (first == '[') return walk_list(value.get_array(), depth);
     Field& field = add_field(Kind::scalar);
     add_scalar(value, field.values);
@@ -108,14 +143,30 @@ class JsonObject::Walker {
   }
 
   void walk_list(json::array list, size_t depth) {
-    Field& field = add_field(Kind::list);
+    const size_t index = size_;
+    add_field(Kind::list);
     for (json::value item : list) {
-      if (!check_container(item, depth + 1)) {
-        add_scalar(item, field.values);
-      } else {
-        field.kind = Kind::nested_list;
+      if (gathers_ && depth > 1 && first_byte(item, depth + 1) == '{') {
+        gather(item, depth + 1, index + 1);
+      } else if (!check_container(item, depth + 1)) {
+        add_scalar(item, fields_[index].values);
+        continue;
       }
+      fields_[index].kind = Kind::nested_list;
     }
+  }
+
+  // Adds the scalars in a list's item to the fields from `first` on.
+  void gather(json::value value, size_t depth, size_t first) {
+    if (first_byte(value, depth) == '{') {
+      return walk_object(value.get_object(), depth,
+                         [&](json::value inner, size_t below) { gather(inner, below, first); });
+    }
+    if (check_container(value, depth)) return;
+    size_t field = first;
+    while (field < size_ && fields_[field].path != path_) ++field;
+    if (field == first + kMostGatheredKeys) return;
+    add_scalar(value, (field == size_ ? add_field(Kind::gathered) : fields_[field]).values);
   }
 
   // Validates an object or a list that no field can name. False for anything else.
@@ -160,6 +211,7 @@ class JsonObject::Walker {
     if (size_ == fields_.size()) fields_.emplace_back();
     Field& field = fields_[size_++];
     field.path = path_;
+    field.parent_size = parent_size_;
     field.kind = kind;
     field.values.clear();
     return field;
@@ -167,7 +219,9 @@ class JsonObject::Walker {
 
   json::parser parser_;
   std::string padded_;
+  bool gathers_ = false;
   std::string path_;
+  size_t parent_size_ = 0;
   std::vector<std::string_view> keys_;
   std::vector<Field> fields_;  // the first `size_` are in use
   size_t size_ = 0;
@@ -176,7 +230,9 @@ class JsonObject::Walker {
 JsonObject::JsonObject() : walker_(std::make_unique<Walker>()) {}
 JsonObject::~JsonObject() = default;
 
-std::string JsonObject::parse(std::string_view line) { return walker_->parse(trim(line)); }
+std::string JsonObject::parse(std::string_view line, bool gather) {
+  return walker_->parse(trim(line), gather);
+}
 std::span<const JsonObject::Field> JsonObject::fields() const { return walker_->fields(); }
 
 bool JsonObject::has_key(std::string_view key) const {

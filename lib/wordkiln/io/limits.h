@@ -10,5 +10,7 @@ inline constexpr size_t kLongestToken = kMebibyte;
 inline constexpr size_t kLongestRecord = 128 * kMebibyte;  // a corpus's text lines have no limit
 inline constexpr size_t kMostColumns = 100'000;
 inline constexpr size_t kDeepestJson = 256;
+inline constexpr size_t kMostGatheredKeys =
+    64;  // of a list's objects; no field can name the others
 
 }  // namespace wordkiln

@@ -29,7 +29,7 @@ bool is_binary(char byte) {
 std::string problem_with_start(std::string_view head) {
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
     const bool wide = head.substr(2).starts_with(std::string_view("\0\0", 2));
-    return fmt::format("this is not UTF-8; pass --encoding UTF-{}", wide ? 32 : 16);
+    return message("this is not UTF-8; pass $encoding UTF-{}", wide ? 32 : 16);
   }
   constexpr std::pair<std::string_view, std::string_view> kKinds[] = {
       {"%PDF-", "a PDF"},
@@ -48,8 +48,9 @@ std::string problem_with_start(std::string_view head) {
   const size_t binary = std::count_if(head.begin(), head.end(), is_binary);
   if (has_nul(head.substr(0, 8)) ||
       (binary > 4 + head.size() / 50 && (has_nul(head) || !simdjson::validate_utf8(head)))) {
-    return "this is not text, or not UTF-8; give plain text, CSV or JSONL, or name an --encoding "
-           "such as UTF-16LE";
+    return message(
+        "this is not text, or not UTF-8; give plain text, CSV or JSONL, or name an $encoding "
+        "such as UTF-16LE");
   }
   return {};
 }
@@ -69,21 +70,41 @@ std::string record_too_long() {
 
 void LineReader::Free::operator()(char* memory) const { std::free(memory); }
 
-LineReader::LineReader(const std::string& path, const InputOptions& options, Progress& progress)
-    : name_(input_name(path)),
+LineReader::LineReader(const std::string& path, const InputOptions& options, Progress& progress,
+                       bool keeps_original)
+    : path_(path),
+      name_(input_name(path)),
       progress_(progress),
       bad_records_(options.bad_records),
       encoding_(options.encoding),
       raw_(options.encoding == kRawEncoding),
-      stream_(path) {
-  if (!raw_ && !is_utf8_name(encoding_)) decoder_ = std::make_unique<Decoder>(stream_, encoding_);
+      stream_(path, {&progress, !holds_requests()}) {
+  if (!raw_ && !is_utf8_name(encoding_))
+    decoder_ = std::make_unique<Decoder>(stream_, encoding_, keeps_original);
   start();
 }
 
 LineReader::~LineReader() = default;
 
-bool LineReader::next(std::string_view& line) { return advance(line, false); }
-bool LineReader::next_piece(std::string_view& piece) { return advance(piece, true); }
+bool LineReader::next(std::string_view& line) { return next_checked(line, false); }
+bool LineReader::next_piece(std::string_view& piece) { return next_checked(piece, true); }
+
+bool LineReader::next_checked(std::string_view& line, bool in_pieces) {
+  while (advance(line, in_pieces)) {
+    if (problem_.empty()) return true;
+    reject(problem_);
+  }
+  report_skipped();
+  return false;
+}
+
+std::string_view LineReader::take(size_t size) {
+  const std::string_view text = unread().substr(0, size);
+  begin_ += size;
+  line_number_ += std::count(text.begin(), text.end(), '\n');
+  check(text);
+  return text;
+}
 
 // Buffered lines may all be blank or bad, so the last few of them do not count as more input.
 bool LineReader::idle() {
@@ -106,8 +127,8 @@ Error LineReader::error(uint64_t line, std::string_view problem) const {
 }
 
 void LineReader::reject(uint64_t line, std::string_view problem) {
-  if (bad_records_ == BadRecords::error) {
-    throw error(line, fmt::format("{} (--bad-records skip leaves such records out)", problem));
+  if (bad_records_ != BadRecords::skip) {
+    throw error(line, message("{} ($bad_records skip leaves such records out)", problem));
   }
   if (skipped_++ == 0) first_skipped_ = fmt::format("line {}: {}", line, problem);
 }
@@ -125,19 +146,19 @@ bool LineReader::advance(std::string_view& line, bool in_pieces) {
     const size_t end = find_line_end();
     if (end - begin_ > longest) {
       if (!in_pieces) {
-        skip_long_line();
-        continue;
+        line = skip_long_line();
+        return true;
       }
       line = take_piece();
     } else if (end == end_ && fill()) {
       continue;
     } else if (begin_ == end_ && !continued_) {
-      report_skipped();
       return false;
     } else {
       line = take_line(find_line_end());
     }
-    if (accept(line)) return true;
+    check(line);
+    return true;
   }
 }
 
@@ -148,7 +169,7 @@ size_t LineReader::find_line_end() {
     after_cr_ = false;
   }
   next_lf_ = find_byte(buffer_.get(), std::max(next_lf_, begin_), end_, '\n');
-  if (raw_) return next_lf_;
+  if (raw_ || holds_requests()) return next_lf_;
   next_cr_ = find_byte(buffer_.get(), std::max(next_cr_, begin_), end_, '\r');
   return std::min(next_lf_, next_cr_);
 }
@@ -183,28 +204,30 @@ std::string_view LineReader::take_piece() {
   return text.substr(0, size);
 }
 
-void LineReader::skip_long_line() {
-  reject(line_number_ + 1, record_too_long());
+std::string_view LineReader::skip_long_line() {
+  problem_ = record_too_long();
+  if (bad_records_ == BadRecords::error) reject(line_number_ + 1, problem_);  // it may never end
   while (find_line_end() == end_) {
     begin_ = end_;
     if (!fill()) break;
   }
   take_line(find_line_end());
+  return ending_.substr(0, 0);
 }
 
-bool LineReader::accept(std::string_view line) {
-  if (raw_ || line.data() + line.size() <= buffer_.get() + checked_) return true;
-  if (has_nul(line)) {
-    reject("this is not text: it holds a NUL byte; remove that, or name the right --encoding");
-  } else if (simdjson::validate_utf8(line)) {
+void LineReader::check(std::string_view text) {
+  problem_.clear();
+  if (raw_ || text.data() + text.size() <= buffer_.get() + checked_) return;
+  if (has_nul(text)) {
+    problem_ =
+        message("this is not text: it holds a NUL byte; remove that, or name the right $encoding");
+  } else if (simdjson::validate_utf8(text)) {
     check_ahead();
-    return true;
   } else if (decoder_) {
-    reject(fmt::format("this is not {}; name the right --encoding", printable(encoding_)));
+    problem_ = message("this is not {}; name the right $encoding", printable(encoding_));
   } else {
-    reject("this is not UTF-8; name the file's encoding, as in --encoding WINDOWS-1252");
+    problem_ = message("this is not UTF-8; name the file's encoding, as in $encoding WINDOWS-1252");
   }
-  return false;
 }
 
 // One check of many short lines is much quicker than a check of each.
@@ -219,7 +242,7 @@ void LineReader::start() {
   }
   had_bom_ = unread().starts_with(kBom);
   if (had_bom_) begin_ += kBom.size();
-  if (raw_) return;
+  if (raw_ || (holds_requests() && stream_.is_pipe())) return;
   const std::string problem = problem_with_start(unread().substr(0, kSampleBytes));
   if (!problem.empty()) throw error(1, problem);
 }
@@ -244,7 +267,7 @@ void LineReader::make_room() {
     for (size_t* offset : {&end_, &checked_, &next_lf_, &next_cr_}) {
       *offset -= std::min(*offset, begin_);
     }
-    begin_ = 0;
+    discarded_ += std::exchange(begin_, 0);
   }
   if (capacity_ - end_ >= 2 * kBlockBytes) return;
   const size_t capacity = end_ + end_ / 4 + 2 * kBlockBytes;

@@ -28,13 +28,21 @@ std::string record_too_long();
 class LineReader {
  public:
   // Obeys `encoding` and `bad_records`. Skipped lines are reported to `progress`.
-  LineReader(const std::string& path, const InputOptions& options, Progress& progress);
+  LineReader(const std::string& path, const InputOptions& options, Progress& progress,
+             bool keeps_original = false);
   ~LineReader();
 
   // False at the end. Blank lines are delivered too. The view lasts until the next call.
   bool next(std::string_view& line);
   // Like `next`, but a line of any length is accepted, and comes in pieces cut between words.
   bool next_piece(std::string_view& piece);
+  // Like `next`, but a line that is not text is delivered too, and one that is too long comes
+  // empty. `problem` then says what is wrong with it.
+  bool next_unchecked(std::string_view& line) { return advance(line, false); }
+  const std::string& problem() const { return problem_; }
+  // The same for the next `size` bytes, which must have arrived, and which may span lines.
+  // `line_number` then counts the lines that have ended.
+  std::string_view take(size_t size);
 
   // The number of the last line delivered, from 1.
   uint64_t line_number() const { return line_number_; }
@@ -57,12 +65,22 @@ class LineReader {
   void reject(std::string_view problem) { reject(line_number_, problem); }
   void reject(uint64_t line, std::string_view problem);
   uint64_t skipped() const { return skipped_; }
+  // Warns of those. `next` and `next_piece` do so at the end.
+  void report_skipped();
+  BadRecords bad_records() const { return bad_records_; }
+  // Whether each line that ends in LF is a request that must have an answer, whatever is in it.
+  bool holds_requests() const { return bad_records_ == BadRecords::reply; }
 
+  // "FILE:LINE".
+  std::string place(uint64_t line) const { return fmt::format("{}:{}", name_, line); }
+  const std::string& path() const { return path_; }
   const std::string& name() const { return name_; }
   const ByteStream& stream() const { return stream_; }
   Progress& progress() const { return progress_; }
   bool is_raw() const { return raw_; }
-  bool is_decoded() const { return decoder_ != nullptr; }
+  // Null if the file is in UTF-8. `position` counts the bytes of UTF-8 that have been delivered.
+  Decoder* decoder() const { return decoder_.get(); }
+  uint64_t position() const { return discarded_ + begin_; }
   bool had_bom() const { return had_bom_; }
 
  private:
@@ -73,12 +91,13 @@ class LineReader {
   void make_room();
   void start();
   void check_ahead();
-  bool accept(std::string_view line);
+  void check(std::string_view text);
+  bool next_checked(std::string_view& line, bool in_pieces);
   std::string_view take_line(size_t end);
   std::string_view take_piece();
-  void skip_long_line();
-  void report_skipped();
+  std::string_view skip_long_line();
 
+  std::string path_;
   std::string name_;
   Progress& progress_;
   BadRecords bad_records_;
@@ -92,6 +111,7 @@ class LineReader {
   };
   std::unique_ptr<char, Free> buffer_;
   size_t capacity_ = 0;
+  uint64_t discarded_ = 0;  // bytes before the buffer
   // Offsets in `buffer_`.
   size_t begin_ = 0;    // the first byte not yet delivered
   size_t end_ = 0;      // the end of what was read
@@ -105,6 +125,7 @@ class LineReader {
   uint64_t line_number_ = 0;
   std::string_view ending_;
   bool continued_ = false;
+  std::string problem_;
   uint64_t skipped_ = 0;
   uint64_t reported_ = 0;
   std::string first_skipped_;

@@ -1,5 +1,6 @@
 #include "wordkiln/io/mapped_file.h"
 
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -32,6 +33,8 @@ MappedFile::MappedFile(const std::string& path) : name_(input_name(path)) {
   struct stat status {};
   if (file.is_regular() && fstat(file.number(), &status) == 0 && status.st_size > 0) {
     const size_t size = status.st_size;
+    // The lock lasts as long as the mapping, and keeps an OutputFile from writing into it.
+    flock(file.number(), LOCK_SH | LOCK_NB);
     void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
     if (memory == MAP_FAILED) {
       throw Error("{}: cannot map its {} bytes: {}", name_, size, system_message());

@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +20,12 @@ namespace wordkiln {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{1} << 18;
+
+bool is_mount_point(const std::string& path) {
+  struct statx status {};
+  return statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
 
 // Where the bytes go: a stream, or a new file that takes the target's place at `commit`.
 class Destination {
@@ -51,24 +59,27 @@ class Destination {
 
   void commit() {
     if (target_.empty()) return;
+    if (is_mounted_) return overwrite();
     if (fsync(file_.number()) != 0) throw failure();
     if (temp_name_.empty()) {
       if (link_as(target_)) return sync_directory();
-      temp_name_ = new_temp_name();  // a link cannot replace a file, but a rename can
+      temp_name_ =
+          new_temp_name(directory_of(target_));  // a link cannot replace a file, but a rename can
       if (!link_as(temp_name_)) throw failure();
     }
-    if (rename(temp_name_.c_str(), target_.c_str()) != 0) throw failure();
+    if (rename(temp_name_.c_str(), target_.c_str()) != 0) {
+      if (errno == EBUSY) return overwrite();  // Linux before 5.8 does not tell of a mount sooner
+      throw failure();
+    }
     temp_name_.clear();
     sync_directory();
   }
 
   Error failure() const {
     const int code = errno;
-    const std::string cause = system_message();
-    std::string_view cure = "choose another output";
-    if (code == ENOENT) cure = "create its directory first";
-    if (code == ENOSPC || code == EDQUOT) cure = "free some space";
-    return Error("{}: cannot write: {}; {}", name_, cause, cure);
+    return Error(
+        "{}: cannot write: {}; {}", name_, system_message(),
+        cure_for(code, code == ENOENT ? "create its directory first" : "choose another output"));
   }
 
  private:
@@ -78,21 +89,53 @@ class Destination {
     const bool replaces = stat(target.c_str(), &old) == 0;
     if (replaces && S_ISDIR(old.st_mode)) throw Error("{}: is a directory; name a file", name_);
     if (replaces ? access(target.c_str(), W_OK) != 0 : errno != ENOENT) throw failure();
+    is_mounted_ = replaces && is_mount_point(target);
+    if (is_mounted_) {
+      file_ = Descriptor::open_unnamed({});  // its directory may be read-only
+      return;
+    }
     if (access("/proc/self/fd", X_OK) == 0) {
-      file_ =
-          Descriptor(open(directory_of(target).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+      file_ = Descriptor(open(directory_of(target).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
     }
     if (!file_) {  // NFS has no O_TMPFILE
-      const std::string name = new_temp_name();
-      file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+      const std::string name = new_temp_name(directory_of(target));
+      file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666));
       if (file_) temp_name_ = name;
     }
     if (file_ && replaces) fchmod(file_.number(), old.st_mode & 0777);
   }
 
-  std::string new_temp_name() const {
+  // A file that is mounted into a container cannot be replaced, only written into. That would kill
+  // whoever has it mapped, so then the new one is kept elsewhere.
+  void overwrite() const {
+    const Descriptor target(open(target_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!target) throw failure();
+    if (flock(target.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+      return copy_to(target);
+    const std::string spare = new_temp_name(temp_directory({}));
+    copy_to(Descriptor(open(spare.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600)));
+    throw Error(
+        "{}: this mounted file is in use, so the new one is kept as {}; mount its folder instead",
+        name_, printable(spare));
+  }
+
+  void copy_to(const Descriptor& target) const {
+    const off_t size = lseek(file_.number(), 0, SEEK_END);
+    // A full disk must show while the old bytes are whole.
+    if (!target || (fallocate(target.number(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 &&
+                    (errno == ENOSPC || errno == EDQUOT))) {
+      throw failure();
+    }
+    for (off_t at = 0; at < size;) {
+      if (sendfile(target.number(), file_.number(), &at, size - at) < 0 && errno != EINTR)
+        throw failure();
+    }
+    if (ftruncate(target.number(), size) != 0 || fsync(target.number()) != 0) throw failure();
+  }
+
+  static std::string new_temp_name(const std::string& directory) {
     std::random_device random;
-    return fmt::format("{}/.wordkiln-{:08x}{:08x}", directory_of(target_), random(), random());
+    return fmt::format("{}/.wordkiln-{:08x}{:08x}", directory, random(), random());
   }
 
   bool link_as(const std::string& name) const {
@@ -108,6 +151,7 @@ class Destination {
   std::string name_;
   std::string target_;     // empty for a stream
   std::string temp_name_;  // empty while the new file has no name
+  bool is_mounted_ = false;
   Descriptor file_;
 };
 

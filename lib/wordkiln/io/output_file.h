@@ -14,7 +14,8 @@ Compression compression_named_by(std::string_view path);
 
 // A buffered file that appears whole, at `commit`, or not at all: until then the file that was
 // there is untouched, and a failure or a kill leaves nothing behind. A pipe, a device or `-` is
-// written in place. Every failure throws Error.
+// written in place, and a file that is itself a mount is overwritten at `commit`. Every failure
+// throws Error.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path, Compression compression = Compression::none);

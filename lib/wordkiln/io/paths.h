@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/input_options.h"
 
 namespace wordkiln {
 
@@ -17,11 +18,22 @@ inline constexpr std::string_view kStandardStream = "-";
 // An input's path as messages show it: printable, or "standard input".
 std::string input_name(std::string_view path);
 
-Error cannot_open(std::string_view path, std::string_view cause);
+// What to do about an `errno` that says that the system has run out of something.
+std::string_view cure_for(int failure, std::string_view otherwise);
+
+// With the cause that `errno` gives.
+Error cannot_open(std::string_view path);
 
 // `inputs` with each directory replaced by the files under it, in sorted order and without hidden
-// ones. Throws Error for a path that does not exist and for a directory without files.
+// files, checksums and the markers of finished jobs. Throws Error for a path that does not exist
+// and for a directory without files.
 std::vector<std::string> expand_inputs(std::span<const std::string> inputs);
+// The same, and under `folder` without the files that lie beside the classes' folders.
+std::vector<std::string> expand_inputs(std::span<const std::string> inputs, LabelFrom label_from,
+                                       std::vector<std::string>& warnings);
+
+// The name of a file's folder, or its own without its extension and that of its compression.
+std::string label_from_path(const std::string& path, LabelFrom from);
 
 // The bytes that `files` take on disk; nothing if one of them is a pipe.
 std::optional<uint64_t> total_size(std::span<const std::string> files);

@@ -22,6 +22,8 @@ struct Record {
   float weight = 1;
   uint64_t line = 0;       // where it starts in its file, from 1
   bool continued = false;  // it is a piece of a line that goes on in the next record
+  // What is wrong with it. Only under `bad_records: reply` does a reader deliver such a record.
+  std::string error;
 
   // Empties it, and keeps its buffers.
   void clear() {
@@ -30,6 +32,7 @@ struct Record {
     features.clear();
     labels.clear();
     id.clear();
+    error.clear();
     id_is_number = continued = false;
     weight = 1;
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/line_reader.h"
 #include "wordkiln/io/record_reader.h"
 
@@ -18,17 +19,22 @@ class RecordParser {
  public:
   virtual ~RecordParser() = default;
 
-  // Fills an empty record. False at the end.
+  // Fills an empty record, or says in its `error` what is wrong with it. False at the end.
   virtual bool next(Record& record) = 0;
 
   // The last record with its line ending.
   std::string_view raw() const { return raw_; }
+  // How many bytes beyond it have been taken from the lines.
+  virtual size_t read_ahead() const { return 0; }
   // The lines before the first record, such as a table's header.
   const std::string& preamble() const { return preamble_; }
+  // What stands between the records of a JSON list, and after the last.
+  virtual std::string_view separator() const { return {}; }
+  virtual std::string_view epilogue() const { return {}; }
   // Where in `raw` a further field would go.
   virtual size_t end_of_fields() const { return raw_.find_last_not_of("\r\n") + 1; }
-  // What separates a table's cells, and whether the preamble ends in its header.
-  virtual char delimiter() const { return '\0'; }
+  // How a table's cells are written, and whether the preamble ends in its header.
+  virtual CsvDialect dialect() const { return {'\t'}; }
   virtual bool has_header() const { return false; }
   // Whether the last record has a column or key of exactly this name.
   virtual bool has_field(std::string_view /*name*/) const { return false; }
@@ -41,11 +47,12 @@ class RecordParser {
 // The lines must outlive the parser.
 std::unique_ptr<RecordParser> make_text_parser(LineReader& lines, const InputOptions& options,
                                                Reading reading);
+std::unique_ptr<RecordParser> make_whole_file_parser(LineReader& lines, Reading reading);
 std::unique_ptr<RecordParser> make_sparse_parser(LineReader& lines, Reading reading);
 std::unique_ptr<RecordParser> make_csv_parser(LineReader& lines, const InputOptions& options,
                                               Reading reading);
-std::unique_ptr<RecordParser> make_jsonl_parser(LineReader& lines, const InputOptions& options,
-                                                Reading reading);
+std::unique_ptr<RecordParser> make_json_parser(LineReader& lines, const InputOptions& options,
+                                               Reading reading, InputFormat format);
 
 // Whether a line is a well-formed example of sparse data, with at least one `feature:value`.
 bool is_sparse_example(std::string_view line);

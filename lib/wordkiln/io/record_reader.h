@@ -22,6 +22,9 @@ class RecordParser;
 // Marks a label in a line of text. Records hold labels without it.
 inline constexpr std::string_view kLabelPrefix = "__label__";
 
+// Throws UsageError under `bad_records: reply`, for work that has no way to answer a bad record.
+void refuse_replies(const InputOptions& options);
+
 // The records of one file, in any format.
 class RecordReader {
  public:
@@ -32,6 +35,7 @@ class RecordReader {
   ~RecordReader();
 
   // False at the end. A malformed record throws Error, or is counted under `bad_records: skip`.
+  // Under `reply` it is delivered, with nothing but its `line` and `error`.
   bool next(Record& record);
   // Whether a pipe has paused, so that `next` may have to wait: the time to flush the answers.
   bool idle();
@@ -52,6 +56,7 @@ class RecordReader {
   std::unique_ptr<LineReader> lines_;
   InputFormat format_;
   std::unique_ptr<RecordParser> parser_;
+  std::string label_of_file_;
 };
 
 }  // namespace wordkiln

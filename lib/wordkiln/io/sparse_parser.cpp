@@ -80,16 +80,20 @@ class SparseParser final : public RecordParser {
   SparseParser(LineReader& lines, Reading reading) : lines_(lines), reading_(reading) {}
 
   bool next(Record& record) override {
-    for (std::string_view line; lines_.next(line);) {
+    for (std::string_view line; lines_.next_unchecked(line);) {
       raw_ = with_ending(line, lines_);
-      if (!is_example(line)) continue;
-      ++examples_;
       record.line = lines_.line_number();
-      const std::string problem = parse_example(line, header_, record);
-      if (problem.empty()) return true;
-      lines_.reject(problem);
-      record.labels.clear();
-      record.features.clear();
+      record.error = lines_.problem();
+      if (!record.error.empty()) return true;
+      if (is_example(line)) {
+        ++examples_;
+        record.error = parse_example(line, header_, record);
+        return true;
+      }
+      if (lines_.holds_requests()) {
+        record.error = "the line holds no example";
+        return true;
+      }
     }
     check_count();
     return false;

@@ -80,7 +80,7 @@ void SpillBuffer::reserve_disk(const Descriptor& file, size_t from, size_t to) c
     errno = posix_fallocate(file.number(), static_cast<off_t>(from), static_cast<off_t>(to - from));
   } while (errno == EINTR);
   if (errno != 0) {
-    throw Error("{}: cannot grow a temporary file to {} MB: {}; choose another --temp-dir",
+    throw Error("{}: cannot grow a temporary file to {} MB: {}; choose another $temp_dir",
                 printable(temp_dir_), divide_up(to, kMebibyte), system_message());
   }
 }

@@ -8,7 +8,8 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/lm/language_model.h"
-#include "wordkiln/text/corpus.h"
+#include "wordkiln/text/corpus_reader.h"
+#include "wordkiln/text/corpus_warnings.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -37,8 +38,12 @@ class Meter {
         scorers_(context.thread_count()) {}
 
   void add(const Record& record) {
-    for (const auto token : tokenizer_.split(record)) ids_.push_back(model_.id_of(token));
+    for (const auto token : tokenizer_.split(record)) {
+      ids_.push_back(model_.id_of(token));
+      markers_ += token == kStartMarker || token == kEndWord ? 1 : 0;
+    }
     if (record.continued) return;
+    ++records_read_;
     if (!ids_.empty() && ids_.back() != Corpus::kRecordEnd) ids_.push_back(Corpus::kRecordEnd);
     records_.push_back({record.line, record.id, ids_.size()});
     if (ids_.size() + records_.size() >= kThreadTokens * scorers_.size()) flush();
@@ -53,6 +58,10 @@ class Meter {
   void take_line(uint64_t line) {
     pass_lines(line - 1);
     last_line_ = line;
+  }
+
+  void warn_of_markers(const std::string& input) const {
+    warn_of_sentence_markers(input, markers_, records_read_, context_);
   }
 
   Total finish() {
@@ -107,6 +116,8 @@ class Meter {
   std::vector<uint32_t> ids_;
   std::vector<Pending> records_;
   uint64_t last_line_ = 0;
+  uint64_t records_read_ = 0;
+  uint64_t markers_ = 0;
   Total total_;
 };
 
@@ -125,6 +136,7 @@ class RunningText final : public TestSet {
     for (const Record& record : held_) meter.add(record);
     if (stream_) stream(meter);
     const Total total = meter.finish();
+    if (!std::exchange(has_scored_, true)) meter.warn_of_markers(name_);
     if (total.tokens == 0 && !options_.per_record) throw nothing_to_score();
     return {.metrics = {{"perplexity", total.perplexity()},
                         {"tokens", total.tokens},
@@ -147,6 +159,7 @@ class RunningText final : public TestSet {
   std::unique_ptr<RecordStream> stream_;
   EvalOptions options_;
   std::vector<Record> held_;
+  bool has_scored_ = false;
 };
 
 }  // namespace

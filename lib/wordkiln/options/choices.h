@@ -16,7 +16,8 @@ enum class LossKind {
   softmax,
   one_vs_all
 };
-enum class TokenizerKind { whitespace, words, ascii };
+// `words_v1` is `words` in a model from before İ was folded to i. It goes by the same name.
+enum class TokenizerKind { whitespace, words, ascii, words_v1 };
 enum class HeadKind { automatic, linear, low_rank };
 enum class BinaryLoss { automatic, logistic, squared_hinge };
 enum class ClassWeight { none, balanced };

@@ -21,11 +21,29 @@ constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
 constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
 constexpr std::string_view kWordVectorNames[] = {"input", "sum"};
-constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse"};
-constexpr std::string_view kBadRecordNames[] = {"error", "skip"};
+constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse", "json"};
+constexpr std::string_view kBadRecordNames[] = {"error", "skip", "reply"};
+constexpr std::string_view kLabelFromNames[] = {"field", "folder", "file", "first_word",
+                                                "positions"};
 
 constexpr uint32_t kSampledLosses = set_of(negative_sampling, sampled_softmax);
 constexpr double kUnbounded = std::numeric_limits<double>::max();
+
+// A model that does not use a later option does not store it, and so opens in earlier versions.
+OptionField unset_by_default(OptionField field) {
+  field.get = [get = field.get](const Options& options) {
+    return get(options) == get({}) ? OptionField::Texts{} : get(options);
+  };
+  return field;
+}
+
+OptionField tokenizer_choice() {
+  OptionField field = fields::choice(&Options::tokenizer, kTokenizerNames);
+  field.get = [](const Options& options) {
+    return OptionField::Texts{std::string(name_of(options.tokenizer))};
+  };
+  return field;
+}
 
 std::vector<Option> make_list() {
   using namespace fields;
@@ -44,7 +62,7 @@ std::vector<Option> make_list() {
     {"encoding", reading, text(&InputOptions::encoding, "NAME"),
      "The input's character encoding: any name that iconv knows."},
     {"bad_records", reading, choice(&InputOptions::bad_records, kBadRecordNames),
-     "Whether a malformed record ends the run, or is skipped and counted."},
+     "Whether a malformed record ends the run, is skipped and counted, or is answered by predict."},
     {"text_field", reading, texts(&InputOptions::text_field, "NAME"),
      "The column or JSON key (a.b if nested) that holds the text. It may repeat."},
     {"label_field", reading, text(&InputOptions::label_field, "NAME"),
@@ -54,7 +72,17 @@ std::vector<Option> make_list() {
     {"weight_field", reading, text(&InputOptions::weight_field, "NAME"),
      "The column or JSON key that holds a record's weight.", some_kinds},
     {"label_separator", reading, text(&InputOptions::label_separator, "TEXT"),
-     "What separates several labels in one cell.", some_kinds},
+     "What separates several labels in one cell. With a comma, a cell may be a list in brackets.",
+     some_kinds},
+    {"label_columns", reading, texts(&InputOptions::label_columns, "A,B"),
+     "A column or JSON key for each label, holding 0, 1 or a share.", some_kinds},
+    {"label_from", reading, unset_by_default(choice(&InputOptions::label_from, kLabelFromNames)),
+     "Where the labels are, if not in a field: positions are those of the 1s in a list of 0 and 1.",
+     some_kinds},
+    {"quote", reading, text(&InputOptions::quote, "CHAR"),
+     "What quotes a table's cells, if not the double quote; or none."},
+    {"escape", reading, text(&InputOptions::escape, "CHAR"),
+     "What escapes a quote or a delimiter in a table's cells, such as a backslash."},
 
     {"model", model, text(&Options::model, "NAME"),
      "What to train: word vectors (skipgram, cbow), a text classifier or a next-word model."},
@@ -88,7 +116,7 @@ std::vector<Option> make_list() {
      "Negatives are drawn in proportion to their counts to this power.", every_kind,
      kSampledLosses},
 
-    {"tokenizer", vocabulary, choice(&Options::tokenizer, kTokenizerNames),
+    {"tokenizer", vocabulary, tokenizer_choice(),
      "Tokens as given (ascii: between ASCII spaces only), or lower-case words from raw prose."},
     {"phrases", vocabulary, toggle(&Options::phrases),
      "Join pairs of words that belong together, such as new_york.", some_kinds},
@@ -180,6 +208,7 @@ std::string_view name_of(LossKind loss) { return kLossNames[static_cast<size_t>(
 std::string_view name_of(HeadKind head) { return kHeadNames[static_cast<size_t>(head)]; }
 std::string_view name_of(BinaryLoss term) { return kBinaryLossNames[static_cast<size_t>(term)]; }
 std::string_view name_of(TokenizerKind tokenizer) {
+  if (tokenizer == TokenizerKind::words_v1) tokenizer = TokenizerKind::words;
   return kTokenizerNames[static_cast<size_t>(tokenizer)];
 }
 

@@ -9,6 +9,26 @@
 #include "wordkiln/registry/kinds.h"
 
 namespace wordkiln {
+namespace {
+
+// What to do with a file that is no model.
+std::string_view advice_on(std::string_view bytes) {
+  constexpr size_t kTarMagicOffset = 257;
+  if (bytes.starts_with("PK\x03\x04"))
+    return "this is a zip archive, so unzip it and give a file from it";
+  if (bytes.size() > kTarMagicOffset && bytes.substr(kTarMagicOffset).starts_with("ustar")) {
+    return "this is a tar archive, so unpack it and give a file from it";
+  }
+  if (bytes.size() > 1 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5) {
+    return "this is a Python pickle; if gensim saved it, load it there and call "
+           "save_word2vec_format on its vectors";
+  }
+  if (bytes.starts_with("version https://git-lfs"))
+    return "this is a Git LFS pointer, so run git lfs pull";
+  return "give a .wk, word2vec, GloVe or fastText file";
+}
+
+}  // namespace
 
 Model load_model(const std::string& path) { return load_model(MappedFile(path)); }
 
@@ -25,7 +45,7 @@ Model load_model(const MappedFile& file) {
     return model;
   }
   if (is_vector_file(file.bytes())) return read_vector_file(file.bytes(), file.name());
-  throw Error("{}: not a model; give a .wk, word2vec, GloVe or fastText file", file.name());
+  throw Error("{}: not a model; {}", file.name(), advice_on(file.bytes()));
 }
 
 }  // namespace wordkiln

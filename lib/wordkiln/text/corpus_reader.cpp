@@ -7,6 +7,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/random.h"
+#include "wordkiln/text/corpus_warnings.h"
 #include "wordkiln/text/phrase_learner.h"
 #include "wordkiln/text/token_stream.h"
 
@@ -180,6 +181,11 @@ std::optional<CountedCorpus> read_counting(const Share& counted, const RecordSou
   const WordTally& seen = counts_of_all(counter.words(), counted, merged);
   if (in_parts && seen.size() > capacity) return std::nullopt;
 
+  warn_of_unsegmented_text(totals.name, seen, settings.tokenizer, context);
+  if (!settings.unknown_word.empty()) {
+    warn_of_sentence_markers(totals.name, seen.count_of(kStartMarker) + seen.count_of(kEndWord),
+                             totals.records, context);
+  }
   CountedCorpus result{choose_vocabulary(seen, totals, settings), {}};
   if (!settings.unknown_word.empty()) {
     resolve_handles(stream, counter, result.words, result.words.find(settings.unknown_word));

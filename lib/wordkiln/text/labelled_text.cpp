@@ -10,8 +10,10 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/memory.h"
 #include "wordkiln/base/strings.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/kernels/row_index.h"
+#include "wordkiln/text/label_warnings.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -53,8 +55,8 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
   if (seen.empty()) {
     throw Error(
         "{}: none of its {} records has a label and a weight above 0; write labels as {}NAME, or "
-        "name their column with $label_field",
-        input, records, kLabelPrefix);
+        "name their column with $label_field; {}",
+        input, records, kLabelPrefix, label_from_advice());
   }
   if (kept.size() >= 2) return;
   if (seen.size() == 1) {
@@ -96,6 +98,7 @@ LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
   }
 
   number_labels(seen, kept_labels, min_label_count);
+  warn_of_malformed_labels(seen, records_.size(), context.listener());
   require_two_labels(input.name(), count, seen, labels_, min_label_count);
   for (size_t id = 0; id < seen.size(); ++id) {
     hash_ = XXH3_64bits_withSeed(seen[id].data(), seen[id].size(), hash_);

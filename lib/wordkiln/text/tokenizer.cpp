@@ -6,10 +6,12 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "wordkiln/base/strings.h"
 #include "wordkiln/base/utf8.h"
 #include "wordkiln/io/spaces.h"
+#include "wordkiln/text/scripts.h"
 
 namespace wordkiln {
 namespace {
@@ -47,20 +49,6 @@ constexpr auto kAsciiKinds = [] {
   }
   return kinds;
 }();
-
-bool is_written_without_spaces(int32_t code) {
-  constexpr std::pair<int32_t, int32_t> kRanges[] = {
-      {0x0E00, 0x0EFF},   // Thai, Lao
-      {0x1000, 0x109F},   // Myanmar
-      {0x1780, 0x17FF},   // Khmer
-      {0x2E80, 0x309F},   // radicals, ideographic marks, Hiragana
-      {0x3400, 0x9FFF},   // Han
-      {0xF900, 0xFAFF},   // Han
-      {0x20000, 0x3FFFF}  // Han
-  };
-  return std::any_of(std::begin(kRanges), std::end(kRanges),
-                     [code](auto range) { return code >= range.first && code <= range.second; });
-}
 
 Kind kind_of(int32_t code) {
   if (code < 0) return Kind::letter;
@@ -101,8 +89,12 @@ size_t token_end(std::string_view text, size_t at, Kind kind) {
   }
 }
 
+// Unicode folds İ to an i with a second dot, which no lower-case text has.
+bool is_second_dot(int32_t before, int32_t code) { return before == 'i' && code == 0x0307; }
+
 // Appends the NFKC_Casefold form of a short text, with curly apostrophes made straight.
-void append_folded(std::string& out, std::string_view text, std::vector<int32_t>& code_points) {
+void append_folded(std::string& out, std::string_view text, TokenizerKind kind,
+                   std::vector<int32_t>& code_points) {
   constexpr auto kOptions = static_cast<utf8proc_option_t>(
       UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
   constexpr size_t kMostPerByte = 6;  // U+FDFA has three bytes and becomes 18 code points
@@ -116,6 +108,15 @@ void append_folded(std::string& out, std::string_view text, std::vector<int32_t>
     return;
   }
   std::replace(code_points.data(), code_points.data() + size, 0x2019, int32_t{'\''});
+  if (kind != TokenizerKind::words_v1) {
+    const int32_t* end = code_points.data() + size;
+    int32_t* kept = code_points.data();
+    int32_t before = 0;
+    for (const int32_t* at = kept; at != end; ++at) {
+      if (!is_second_dot(std::exchange(before, *at), *at)) *kept++ = *at;
+    }
+    size = kept - code_points.data();
+  }
   size = utf8proc_reencode(code_points.data(), size, kOptions);
   out.append(reinterpret_cast<const char*>(code_points.data()), size);
 }
@@ -142,7 +143,7 @@ std::span<const std::string_view> Tokenizer::split(const Record& record) {
 }
 
 std::string Tokenizer::normalize(std::string_view word) const {
-  if (kind_ != TokenizerKind::words) return std::string(word);
+  if (kind_ != TokenizerKind::words && kind_ != TokenizerKind::words_v1) return std::string(word);
   Tokenizer scratch(kind_);
   scratch.fold(word);
   return scratch.folded_;
@@ -202,7 +203,7 @@ void Tokenizer::fold(std::string_view text) {
            (size < kLongestStretch || is_utf8_continuation(text[size]))) {
       ++size;
     }
-    append_folded(folded_, text.substr(0, size), code_points_);
+    append_folded(folded_, text.substr(0, size), kind_, code_points_);
     text.remove_prefix(size);
   }
 }

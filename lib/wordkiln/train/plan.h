@@ -50,6 +50,11 @@ struct Plan {
   // Called once for each worker, with its access to each of `tables`, in their order.
   std::function<Learner(std::span<RowAccess* const> tables)> make_learner;
 
+  // The run's last steps, up to this many, are trained by one thread. Among several, one that the
+  // system has held up ends the run with an early chunk's long steps, and nothing follows to undo
+  // them.
+  uint64_t serial_steps = 0;
+
   // If not 0, the mean loss of a target before any training. An epoch far above it has diverged.
   double untrained_loss = 0;
 

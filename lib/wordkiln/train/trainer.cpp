@@ -121,11 +121,22 @@ class TrainingLoop {
     return visits;
   }
 
+  // The first of `visits`, as many as threads may share.
+  std::span<const ChunkVisit> side_by_side(std::span<const ChunkVisit> visits) const {
+    if (settings_.deterministic || ranks_.size() > 1) return visits;
+    constexpr uint64_t kStepsPerSerialStep = 32;
+    const uint64_t serial = std::min(plan_.serial_steps, state_.total_steps / kStepsPerSerialStep);
+    while (visits.size() > 1 && visits.back().first_step + serial > state_.total_steps)
+      visits = visits.first(visits.size() - 1);
+    return visits;
+  }
+
   void train_epoch(Runner& runner) {
     const std::vector<ChunkVisit> visits = epoch_visits();
     monitor_.start_epoch(state_.epoch, state_.step, {state_.loss_sum, state_.loss_targets});
     while (state_.chunks_done < visits.size()) {
-      state_.chunks_done += runner.run(std::span(visits).subspan(state_.chunks_done), monitor_);
+      state_.chunks_done +=
+          runner.run(side_by_side(std::span(visits).subspan(state_.chunks_done)), monitor_);
       if (state_.chunks_done == visits.size()) break;
       state_.step = visits[state_.chunks_done].first_step;
       state_.loss_sum = monitor_.epoch_loss().loss;
