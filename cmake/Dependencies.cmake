@@ -24,6 +24,11 @@ set(missing "")
 if(NOT PKG_CONFIG_FOUND)
   set(missing "  pkg-config (pkg-config): not found\n")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+  string(APPEND missing "  GCC 11 or later (g++): found ${CMAKE_CXX_COMPILER_VERSION}\n")
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  string(APPEND missing "  Clang 14 or later (clang): found ${CMAKE_CXX_COMPILER_VERSION}\n")
+endif()
 need(CLI11 2.1 libcli11-dev)
 need(Eigen3 3.4 libeigen3-dev)
 need(fmt 8.1 libfmt-dev)
@@ -48,7 +53,7 @@ if(NOT OpenBLAS_LIBRARY OR NOT OpenBLAS_INCLUDE_DIR)
 endif()
 
 if(missing)
-  message(FATAL_ERROR "Install these libraries:\n${missing}"
+  message(FATAL_ERROR "Install these first:\n${missing}"
     "Debian 12 and Ubuntu 24.04 have them all. On an older system take them from conda-forge, as "
     "docs/installing.md shows.")
 endif()

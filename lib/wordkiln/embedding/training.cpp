@@ -122,11 +122,12 @@ Model train_embedding(const TextData& data, const Options& asked, const Validato
                                    choose_learning(data, method, subwords.of_word, model, context));
   Plan plan = start_plan(options, validate);
   add_chunks(data.text.corpus, plan);
-  require_memory_for(model.words.size() + subwords.buckets.size() + learners.output_rows(),
-                     options.dim, plan, context,
-                     subwords.buckets.empty()
-                         ? message("lower $dim, or lower $max_vocab, or raise $min_count")
-                         : message("lower $dim or $buckets, or lower $max_vocab, or raise $min_count"));
+  require_memory_for(
+      model.words.size() + subwords.buckets.size() + learners.output_rows(), options.dim, plan,
+      context,
+      subwords.buckets.empty()
+          ? message("lower $dim, or lower $max_vocab, or raise $min_count")
+          : message("lower $dim or $buckets, or lower $max_vocab, or raise $min_count"));
   plan.tables =
       embedding_tables(model, subwords, learners.output_rows(), data.initial.get(), context);
   subwords = {};
