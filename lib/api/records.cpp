@@ -17,10 +17,10 @@ void process_records(const Source& source, Reading reading, const MakeWorker& ma
   });
 }
 
-Source from_generators(StartPass start, bool can_reread, uint64_t size) {
+Source from_generators(StartPass start, bool can_reread, uint64_t size, BadRecords bad_records) {
   using enum GeneratedSource::Passes;
   return std::make_shared<GeneratedSource>("the input", can_reread ? many : one, std::move(start),
-                                           size);
+                                           size, bad_records);
 }
 
 void call_on_caller(const Context& context, const std::function<void()>& action) {

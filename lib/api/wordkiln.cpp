@@ -79,6 +79,15 @@ std::vector<Scored> TrainedModel::predict(std::string_view text, size_t k, float
   return result;
 }
 
+bool TrainedModel::is_regressor() const { return options().loss == LossKind::squared_error; }
+
+double TrainedModel::estimate(std::string_view text) const {
+  auto predictor = state_->borrow_predictor();
+  const double score = predictor->estimate({.text = std::string(text)});
+  state_->give_back(std::move(predictor));
+  return score;
+}
+
 std::vector<float> TrainedModel::word_vector(std::string_view word) const {
   const WordVectors& vectors = state_->word_vectors();
   std::vector<float> vector(vectors.dim());

@@ -1,4 +1,4 @@
-// Labels and next words for many records.
+// Labels, next words and scores for many records.
 
 #pragma once
 
@@ -21,5 +21,9 @@ WORDKILN_EXPORT std::vector<std::vector<Prediction>> predict(const TrainedModel&
                                                              const Source& source,
                                                              const Question& question = {},
                                                              const Context& context = {});
+
+// A regressor's score for each record. Under `bad_records: reply` that of a bad record is NaN.
+WORDKILN_EXPORT std::vector<double> estimate(const TrainedModel& model, const Source& source,
+                                             const Context& context = {});
 
 }  // namespace wordkiln

@@ -19,9 +19,11 @@ WORDKILN_EXPORT void process_records(const Source& source, Reading reading,
                                      size_t batch_records = 256);
 
 // A source that calls `start` for each pass. The context lasts as long as the pass does. `size` is
-// the number of records, or 0 if that is not known.
+// the number of records, or 0 if that is not known. `bad_records` is for one such as a score of
+// NaN.
 using StartPass = std::function<Generator(Reading, const Context&)>;
-WORDKILN_EXPORT Source from_generators(StartPass start, bool can_reread, uint64_t size = 0);
+WORDKILN_EXPORT Source from_generators(StartPass start, bool can_reread, uint64_t size = 0,
+                                       BadRecords bad_records = BadRecords::error);
 
 // For a source whose data belongs to one thread. Given the context of its pass, this calls `action`
 // on the thread that the work was asked for on, and waits. It needs that call to have a `progress`.

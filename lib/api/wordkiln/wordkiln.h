@@ -49,6 +49,10 @@ class WORDKILN_EXPORT TrainedModel {
   // The k likeliest labels of a text, or its next words, that reach `threshold`; likeliest first.
   std::vector<Scored> predict(std::string_view text, size_t k = 1, float threshold = 0) const;
 
+  // A regressor answers with `estimate`, which gives a text's score, in place of `predict`.
+  bool is_regressor() const;
+  double estimate(std::string_view text) const;
+
   // Empty if the model has no vector for the word.
   std::vector<float> word_vector(std::string_view word) const;
 

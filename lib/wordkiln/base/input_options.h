@@ -5,7 +5,7 @@
 
 namespace wordkiln {
 
-enum class InputFormat { automatic, text, csv, jsonl, sparse, json };
+enum class InputFormat { automatic, text, csv, jsonl, sparse, json, parquet };
 enum class BadRecords { error, skip, reply };
 enum class LabelFrom { field, folder, file, first_word, positions };
 
@@ -24,6 +24,9 @@ struct InputOptions {
   LabelFrom label_from = LabelFrom::field;
   std::string quote;   // of a table: a character or "none"; if empty, the double quote
   std::string escape;  // the same; if empty, none
+  // For a log with one event a row: the fields that join events into a sequence, and order them.
+  std::string group_by;
+  std::string order_by;
 };
 
 // Whether a file has only one label, so that it means little without the other files.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "wordkiln/base/error.h"
@@ -18,17 +19,16 @@ class GeneratedSource::Stream final : public RecordStream {
         next_(source.start_(reading, context)) {}
 
   bool next(Record& record) override {
-    context_.check_stop();
-    record.clear();
-    record.line = count_ + 1;
-    if (ended_ || !next_(record)) {
-      ended_ = true;
-      return false;
+    while (generate(record)) {
+      const std::string problem = problem_with(record);
+      if (problem.empty()) return true;
+      if (source_.bad_records_ != BadRecords::skip)
+        throw Error("{}:{}: {}", source_.name_, record.line, problem);
+      ++skipped_;
     }
-    ++count_;
-    if (const char* problem = problem_with(record))
-      throw Error("{}:{}: {}", source_.name_, record.line, problem);
-    return true;
+    if (const uint64_t skipped = std::exchange(skipped_, 0))
+      context_.warn(fmt::format("{}: skipped {} bad records", source_.name_, skipped));
+    return false;
   }
 
   std::optional<double> fraction() const override {
@@ -37,7 +37,16 @@ class GeneratedSource::Stream final : public RecordStream {
   }
 
  private:
-  const char* problem_with(const Record& record) const {
+  bool generate(Record& record) {
+    context_.check_stop();
+    record.clear();
+    record.line = count_ + 1;
+    ended_ = ended_ || !next_(record);
+    count_ += ended_ ? 0 : 1;
+    return !ended_;
+  }
+
+  std::string problem_with(const Record& record) const {
     if (!std::isfinite(record.weight) || record.weight < 0)
       return "the weight is not a number of 0 or more";
     if (record.text.size() > kLongestRecord)
@@ -46,7 +55,7 @@ class GeneratedSource::Stream final : public RecordStream {
       if (reading_ == Reading::corpus) return "sparse data has no words; train a classifier on it";
       if (!std::isfinite(feature.value)) return "a feature's value is not a number";
     }
-    return nullptr;
+    return {};
   }
 
   const GeneratedSource& source_;
@@ -54,6 +63,7 @@ class GeneratedSource::Stream final : public RecordStream {
   const Context& context_;
   Generator next_;
   uint64_t count_ = 0;
+  uint64_t skipped_ = 0;
   bool ended_ = false;
 };
 

@@ -17,8 +17,13 @@ class GeneratedSource final : public RecordSource {
   using Start = std::function<Generator(Reading, const Context&)>;
 
   // `size` is the number of records, or 0 if that is not known.
-  GeneratedSource(std::string name, Passes passes, Start start, uint64_t size = 0)
-      : name_(std::move(name)), passes_(passes), start_(std::move(start)), size_(size) {}
+  GeneratedSource(std::string name, Passes passes, Start start, uint64_t size = 0,
+                  BadRecords bad_records = BadRecords::error)
+      : name_(std::move(name)),
+        passes_(passes),
+        start_(std::move(start)),
+        size_(size),
+        bad_records_(bad_records) {}
 
   std::unique_ptr<RecordStream> open(Reading reading, const Context& context) const override;
   std::string name() const override { return name_; }
@@ -31,6 +36,7 @@ class GeneratedSource final : public RecordSource {
   Passes passes_;
   Start start_;
   uint64_t size_;
+  BadRecords bad_records_;
   mutable std::atomic<bool> opened_ = false;
 };
 

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 #include "wordkiln/base/export.h"
+#include "wordkiln/vectors/types.h"
 
 namespace wordkiln {
 
@@ -50,6 +51,11 @@ struct EvalOptions {
   // If set, a task that scores each record on its own calls this for each, in the file's order.
   std::function<void(std::span<const Metric>)> per_record;
   bool with_ids = false;  // whether those calls begin with the record's id
+
+  Pooling pooling = Pooling::weighted;  // for sentence pairs
+  // For next items. Unset, it is context under `hold_out_last`, and otherwise cosine.
+  std::optional<RankBy> by;
+  bool hold_out_last = false;
 };
 
 // The object that `eval --json` prints. A breakdown is a list with an object for each row.

@@ -10,6 +10,7 @@
 #include "wordkiln/data/file_source.h"
 #include "wordkiln/eval/evaluation.h"
 #include "wordkiln/model/model.h"
+#include "wordkiln/model/predictor.h"
 
 namespace wordkiln {
 
@@ -47,6 +48,8 @@ struct TestSettings : EvalOptions {
   bool once = false;
   // The data is known to be for this model, so a file that is no word test is for its own task.
   bool validates = false;
+  // How the model that is scored turns a text into a vector.
+  std::function<Embedder(const Model&, Pooling)> embedder;
 };
 
 // A way to score models. Each kind of model has one of its own, beside the word tests.

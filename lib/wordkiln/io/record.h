@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,11 @@ namespace wordkiln {
 struct SparseFeature {
   uint32_t id;
   float value;
+};
+
+struct LabelShare {
+  std::string label;
+  float share;  // from 0 to 1
 };
 
 // One line of text, CSV row, JSON object or sparse example. Readers reuse its buffers.
@@ -24,6 +30,12 @@ struct Record {
   bool continued = false;  // it is a piece of a line that goes on in the next record
   // What is wrong with it. Only under `bad_records: reply` does a reader deliver such a record.
   std::string error;
+  std::string order;  // an event's `order_by` field; its `group_by` field is the id
+  // Soft labels. If there are any, a source makes `labels` from them: those with half or more, or
+  // else the largest of shares that sum to 1.
+  std::vector<LabelShare> shares;
+  // What a regressor learns. If it is not set, a source reads it from the record's one label.
+  std::optional<double> score;
 
   // Empties it, and keeps its buffers.
   void clear() {
@@ -31,8 +43,11 @@ struct Record {
     tokens.clear();
     features.clear();
     labels.clear();
+    shares.clear();
+    score.reset();
     id.clear();
     error.clear();
+    order.clear();
     id_is_number = continued = false;
     weight = 1;
   }
@@ -49,6 +64,12 @@ enum class Reading {
   // Texts to answer one by one. A blank line of text is a record, labels are left out, and
   // standard input is plain text unless a field or a format is named.
   queries,
+  // Training or scoring a regressor. As `labelled`, but a record without a score is malformed.
+  scored,
 };
+
+constexpr bool has_targets(Reading reading) {
+  return reading == Reading::labelled || reading == Reading::scored;
+}
 
 }  // namespace wordkiln

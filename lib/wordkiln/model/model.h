@@ -14,6 +14,8 @@ namespace wordkiln {
 // The tables that nearly every model has. Row i of the input table belongs to words[i].
 inline constexpr const char* kInputTable = "input";
 inline constexpr const char* kOutputTable = "output";
+// Row i belongs to documents[i].
+inline constexpr const char* kDocumentTable = "documents";
 // `Tree::links`, for a model that cannot make its tree again from its counts.
 inline constexpr const char* kTreeTensor = "tree";
 // The hashes of n-grams, for a model that gives each a row of its own and so has no buckets.
@@ -33,7 +35,8 @@ struct Model {
   // Small named values, such as the version that trained the model and a hash of its input.
   std::map<std::string, std::string> metadata;
   std::vector<EpochRecord> history;
-  double progress = 1;  // below 1 for a checkpoint
+  double progress = 1;   // below 1 for a checkpoint
+  Vocabulary documents;  // the ids of those that have a trained vector
 
   // Throws Error if there is no such tensor.
   const Tensor& tensor(const std::string& name) const;

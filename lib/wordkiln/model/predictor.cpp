@@ -13,6 +13,10 @@ std::vector<FeatureWeight> Predictor::explain(const Record& /*record*/, uint32_t
   throw UsageError("this kind of model cannot explain its predictions; leave out $explain");
 }
 
+double Predictor::estimate(const Record& /*record*/) {
+  throw UsageError("only a regressor estimates scores; train one with $model regressor");
+}
+
 void Predictor::score(const Record& record, std::span<const uint32_t> ids,
                       std::vector<Prediction>& scores) {
   predict(record, classes().size(), 0, scores);

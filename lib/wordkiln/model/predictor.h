@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "wordkiln/io/record.h"
 #include "wordkiln/text/vocabulary.h"
 
@@ -31,8 +32,8 @@ struct Question {
   std::vector<uint32_t> classes;  // if any, these are scored in place of the best k
 };
 
-// Ranks a model's classes for a record: labels, or next words. It keeps scratch space, so each
-// thread needs its own; the model must outlive it.
+// Ranks a model's classes for a record, which are labels or next words; or estimates its score. It
+// keeps scratch space, so each thread needs its own; the model must outlive it.
 class WORDKILN_EXPORT Predictor {
  public:
   virtual ~Predictor() = default;
@@ -48,6 +49,16 @@ class WORDKILN_EXPORT Predictor {
                      std::vector<Prediction>& scores);
   // The `count` features that did most for class `id`. A usage error unless overridden.
   virtual std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count);
+
+  // A regressor has no classes. It explains its estimate by the features that moved it most.
+  virtual bool is_regressor() const { return false; }
+  // A usage error unless it is a regressor.
+  virtual double estimate(const Record& record);
+
+  virtual bool predicts_words() const { return false; }
+  // For judging a text: an unknown word costs at least as much as the rarest word. NaN if the text
+  // is empty, or unless `predicts_words`.
+  virtual double perplexity(const Record& /*record*/) { return NAN; }
 
   // `predict` or `score`, as the question has it.
   void answer(const Record& record, const Question& question, std::vector<Prediction>& answers);

@@ -14,13 +14,16 @@ enum class LossKind {
   hsigmoid,
   sampled_softmax,
   softmax,
-  one_vs_all
+  one_vs_all,
+  squared_error
 };
 // `words_v1` is `words` in a model from before İ was folded to i. It goes by the same name.
 enum class TokenizerKind { whitespace, words, ascii, words_v1 };
 enum class HeadKind { automatic, linear, low_rank };
 enum class BinaryLoss { automatic, logistic, squared_hinge };
+enum class FeatureWeights { automatic, idf, naive_bayes };
 enum class ClassWeight { none, balanced };
+enum class DocMode { dbow, dbow_words, dm };
 enum class Compatibility { none, fasttext };
 enum class WordVectorKind { input, sum };
 

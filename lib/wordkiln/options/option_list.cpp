@@ -17,6 +17,7 @@ constexpr std::string_view kLossNames[] = {
 constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
 constexpr std::string_view kHeadNames[] = {"auto", "linear", "low_rank"};
 constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hinge"};
+constexpr std::string_view kFeatureWeightNames[] = {"auto", "idf", "naive_bayes"};
 constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
 constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
@@ -207,6 +208,9 @@ const Option& find_option(std::string_view key) {
 std::string_view name_of(LossKind loss) { return kLossNames[static_cast<size_t>(loss)]; }
 std::string_view name_of(HeadKind head) { return kHeadNames[static_cast<size_t>(head)]; }
 std::string_view name_of(BinaryLoss term) { return kBinaryLossNames[static_cast<size_t>(term)]; }
+std::string_view name_of(FeatureWeights weights) {
+  return kFeatureWeightNames[static_cast<size_t>(weights)];
+}
 std::string_view name_of(TokenizerKind tokenizer) {
   if (tokenizer == TokenizerKind::words_v1) tokenizer = TokenizerKind::words;
   return kTokenizerNames[static_cast<size_t>(tokenizer)];

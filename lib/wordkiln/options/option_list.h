@@ -62,6 +62,7 @@ const Option& find_option(std::string_view key);
 std::string_view name_of(LossKind loss);
 std::string_view name_of(HeadKind head);
 std::string_view name_of(BinaryLoss term);
+std::string_view name_of(FeatureWeights weights);
 std::string_view name_of(TokenizerKind tokenizer);
 // "hsigmoid, softmax" for a `set_of` losses.
 std::string loss_names(uint32_t losses);

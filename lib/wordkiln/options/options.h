@@ -29,6 +29,7 @@ struct Options {
   size_t hidden = 0;
   HeadKind head = HeadKind::automatic;
   BinaryLoss binary_loss = BinaryLoss::automatic;
+  FeatureWeights feature_weights = FeatureWeights::idf;
   ClassWeight class_weight = ClassWeight::none;
   Compatibility compatible = Compatibility::none;
 
@@ -55,7 +56,13 @@ struct Options {
   Interval checkpoint_every;
   bool resume = false;
   std::string init;
+  std::string pretrained;
+  double pretrained_weight = 0;
   std::string temp_dir;
+
+  DocMode doc_mode = DocMode::dbow;
+  bool hold_out_last = false;
+  std::string valid_task;
 };
 
 }  // namespace wordkiln

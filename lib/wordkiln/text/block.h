@@ -45,9 +45,10 @@ enum class BlockLayout {
 // A few examples that are trained together, in one step of the updater.
 struct Block {
   // The encoder fills these.
-  uint64_t step = 0;           // how many words or records of the run came before it
-  IdGroups inputs;             // rows of the encoder's table, with their weights as values
-  IdGroups targets;            // the classes to predict; each adds its own loss
+  uint64_t step = 0;  // how many words or records of the run came before it
+  IdGroups inputs;    // rows of the encoder's table, with their weights as values
+  IdGroups targets;   // the classes to predict; each adds its own loss
+  // `targets.values` is empty, or has each target's share or a regressor's scores.
   std::vector<float> weights;  // scales each example's loss
   // Optional. Where examples share targets: a short list that holds them all, to prefetch from.
   std::span<const uint32_t> target_pool;

@@ -29,6 +29,8 @@ struct Corpus {
   std::vector<uint64_t> all_chunk_words;
   uint64_t hash = 0;                    // of the tokens read, whatever files they came in
   std::shared_ptr<const void> storage;  // keeps `ids` alive, in memory or in a mapped file
+  // The numbers of the records that were dropped for having no words, if one process read them all.
+  std::vector<uint64_t> empty_records;
 
   // The chunk with this index, which this process must hold.
   const Chunk& chunk_at(uint64_t index) const {

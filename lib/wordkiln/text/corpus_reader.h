@@ -32,6 +32,7 @@ struct CorpusSettings {
   // Words to keep whatever their count, which may then be 0. They may exceed `max_vocab`.
   const Vocabulary* kept_words = nullptr;
   Share share;
+  bool numbers_blank_records = false;  // whether they count among `Corpus::empty_records`
 };
 
 struct CountedCorpus {

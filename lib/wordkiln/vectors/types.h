@@ -6,7 +6,13 @@
 namespace wordkiln {
 
 // `chosen` is what the model's `word_vectors` says.
-enum class VectorTable { input, output, chosen };
+enum class VectorTable { input, output, chosen, documents };
+
+// How the vectors of a text's words become its own.
+enum class Pooling { mean, weighted };
+
+// The cosine of two words' vectors, or the product of one's input row and the other's output row.
+enum class RankBy { cosine, context };
 
 enum class VectorFormat { word2vec, word2vec_text, glove, npy, projector };
 
