@@ -43,7 +43,8 @@ list(APPEND kernel_headers base/error.h optim/schedule.h optim/sparse_sgd.h)
 # The types of the public API, each from the layer that defines it.
 set(api_types
   base/cluster.h base/context.h base/exception.h base/export.h base/input_options.h base/json.h
-  base/matrix.h base/memory.h base/progress.h data/record_worker.h data/source.h eval/evaluation.h
+  base/matrix.h base/memory.h base/progress.h data/record_worker.h data/source.h
+  embedding/given_model.h eval/evaluation.h
   fasttext/header.h filter/settings.h io/escape.h io/record.h model/history.h model/predictor.h
   options/choices.h options/options.h options/settings.h options/values.h text/tokenizer.h
   text/vocabulary.h tune/settings.h vectors/types.h)

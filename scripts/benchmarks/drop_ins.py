@@ -1,12 +1,14 @@
 """The Python drop-ins beside the packages that they replace. Only the call is timed."""
 
+import json
 import statistics
 import sys
 from pathlib import Path
 
 from .fasttext import PREDICTED_LINES, natural_lines, write_lines
 from .harness import REPEATS, Bench, Benchmark, Table, require_module, run
-from .python_package import run_client
+from .python_package import CORPUS_BYTES, run_client, start_of_corpus
+from .word_data import SCORE_COLUMNS, corpus, scores
 
 
 def predict(bench: Bench) -> Table:
@@ -34,4 +36,22 @@ def predict(bench: Bench) -> Table:
     return table
 
 
-BENCHMARKS: dict[str, Benchmark] = {"python-fasttext": predict}
+def word2vec(bench: Bench) -> Table:
+    text, vectors = start_of_corpus(bench), bench.work / "vectors.bin"
+    table = Table(f"`Word2Vec` on the first {CORPUS_BYTES // 10**6} MB of {corpus(bench).stem} as "
+                  "a list of token lists, on one CPU",
+                  ["Module", "Arguments", "Seconds", "Speed, times gensim's", *SCORE_COLUMNS])
+    for sg in (1, 0):
+        seconds = []
+        for module, epochs, repeats in (("gensim.models", 5, 1), ("wordkiln.gensim", 5, REPEATS),
+                                        ("wordkiln.gensim", 2, REPEATS)):
+            settings = json.dumps({"sg": sg, "epochs": epochs})
+            seconds.append(statistics.median(
+                run_client(bench, "word2vec_on_lists", module, text, vectors, settings)[0]
+                for _ in range(repeats)))
+            table.add(f"`{module}`", f"`sg={sg}, epochs={epochs}`", f"{seconds[-1]:.1f}",
+                      f"{seconds[0] / seconds[-1]:.1f}", *scores(bench, vectors))
+    return table
+
+
+BENCHMARKS: dict[str, Benchmark] = {"python-fasttext": predict, "python-gensim": word2vec}

@@ -25,5 +25,6 @@ void bind_evaluation(nb::module_& module);
 void bind_filter(nb::module_& module);
 void bind_fasttext_model(nb::module_& module);
 void bind_fasttext_classifier(nb::module_& module);
+void bind_gensim(nb::module_& module);
 
 }  // namespace wordkiln::python

@@ -18,4 +18,5 @@ NB_MODULE(_native, module) {
   bind_filter(module);
   bind_fasttext_model(module);
   bind_fasttext_classifier(module);
+  bind_gensim(module);
 }

@@ -227,3 +227,36 @@ def test_fasttext(
     model: TrainedModel, path: bytes, k: int, threshold: float, keeps_outcomes: bool,
     context: Context,
 ) -> FastTextTest: ...
+
+# gensim.cpp
+
+@final
+class NumberedText:
+    def __init__(self) -> None: ...
+    def add_sentences(self, sentences: object, numbers: dict[Any, int], grows: bool) -> bool: ...
+    def add_file(self, path: bytes, context: Context) -> list[str]: ...
+    def finish(self, words: NDArray[np.uint32], context: Context) -> None: ...
+    def counts(self) -> NDArray[np.uint64]: ...
+    @property
+    def records(self) -> int: ...
+    @property
+    def tokens(self) -> int: ...
+    @property
+    def hash(self) -> int: ...
+
+@final
+class GivenRun:
+    def __init__(
+        self, skipgram: bool, window: int, shrinks_windows: bool, negatives: int,
+        noise_exponent: float, epochs: int, first_rate: float, last_rate: float, peak_rate: float,
+        is_pretrained: bool, measures_loss: bool, seed: int,
+    ) -> None: ...
+
+def train_given(
+    text: NumberedText, run: GivenRun, context: Context, counts: NDArray[np.uint64],
+    keep_chances: NDArray[np.float64], input: NDArray[np.float32],
+    word_offsets: NDArray[np.uint64], word_rows: NDArray[np.uint32],
+    input_rates: NDArray[np.float32], output: NDArray[np.float32], score_offset: float,
+    nodes: NDArray[np.float32], path_offsets: NDArray[np.uint64], path_nodes: NDArray[np.uint32],
+    path_bits: NDArray[np.uint8],
+) -> float: ...

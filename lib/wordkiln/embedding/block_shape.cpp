@@ -42,14 +42,16 @@ size_t fewest_samples(const Options& options) {
 
 }  // namespace
 
-BlockShape safe_block_shape(const Options& options, double top_share, double lowest_rate) {
+BlockShape safe_block_shape(const Options& options, double top_share, double lowest_rate,
+                            bool shrinks) {
   // In a tiny corpus every row has a high rate.
   const double rate = options.lr * std::max(1.0, lowest_rate);
   const double slack = std::clamp(kUsualRate / rate, 1.0 / 16, 2.0);
   const bool skipgram = options.model == kSkipgram;
   // Under the other losses a target's terms do not grow with `negatives`.
   const double negatives = options.loss == LossKind::negative_sampling ? options.negatives : 1;
-  const double context = static_cast<double>(options.window) + 1;  // on average
+  const auto radius = static_cast<double>(options.window);
+  const double context = shrinks ? radius + 1 : 2 * radius;  // on average
 
   // A skip-gram word gets the terms of its own targets; a CBOW word those of each window it is in.
   const double per_input =
@@ -59,7 +61,7 @@ BlockShape safe_block_shape(const Options& options, double top_share, double low
                        static_cast<float>(kMostRepeats * per_input)};
   };
   if (skipgram && options.loss == LossKind::hsigmoid) {
-    const bool wide = 2 * (context - 1) > per_input;
+    const bool wide = 2 * radius > per_input;
     return {BlockLayout::by_target, limits(wide ? per_input : kMostPaths), 0};
   }
 
@@ -77,7 +79,7 @@ BlockShape safe_block_shape(const Options& options, double top_share, double low
                             ? static_cast<double>(options.negatives)
                             : examples * targets * negatives / (kMostOnSample * slack);
   const size_t samples = round_up(static_cast<size_t>(std::ceil(needed)), kSampleTile);
-  const bool whole_windows = skipgram && options.loss == LossKind::negative_sampling &&
+  const bool whole_windows = skipgram && shrinks && options.loss == LossKind::negative_sampling &&
                              context <= per_input && 2 * context <= ExamplePair<float>::kMostRows;
   return {whole_windows ? BlockLayout::by_window : BlockLayout::targets, limits(examples),
           std::max(samples, fewest_samples(options))};

@@ -31,10 +31,17 @@ size_t idle_top_levels(const Options& options, size_t words) {
 
 }  // namespace
 
+void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings) {
+  // A rare word learns through its subwords. A higher rate for its own row would drown them.
+  if (settings.word_rows.ids.empty()) settings.input_rates = rates.of(kept);
+  settings.output_rates = rates.of(uses_of_rows(settings.paths, kept));
+}
+
 EmbeddingLearners::EmbeddingLearners(const Options& options, std::span<const uint64_t> counts,
                                      LearnerSettings settings)
     : options_(options),
-      shape_(safe_block_shape(options, settings.top_share, lowest_of(settings.output_rates))),
+      shape_(safe_block_shape(options, settings.top_share, lowest_of(settings.output_rates),
+                              settings.windows.shrinks)),
       untrained_loss_(untrained_loss(options, counts.size(), settings.score_offset)),
       encoding_{std::move(settings.windows), shape_.limits, std::move(settings.word_rows),
                 std::move(settings.input_rates)},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wordkiln/embedding/block_shape.h"
+#include "wordkiln/embedding/row_rates.h"
 #include "wordkiln/losses/loss_factory.h"
 #include "wordkiln/train/plan.h"
 
@@ -19,6 +20,9 @@ struct LearnerSettings {
   std::vector<float> output_rates;
   float score_offset = 0;
 };
+
+// `kept` is how often an epoch uses each word. The settings must have their rows and paths.
+void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings);
 
 // Chooses the encoder, the loss and the size of their blocks. It must outlive the learners.
 class EmbeddingLearners {

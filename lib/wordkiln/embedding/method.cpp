@@ -21,14 +21,6 @@ double usual_rate(const Options& options) {
   return cbow ? 0.05 : 0.025;
 }
 
-// Twice these spoil the vectors of a small corpus, in which nearly every word is rare. A softmax
-// can put a whole block's push on one rare sample, so it has no rate to spare.
-double highest_row_rate(const Options& options, double lr, const Model* initial) {
-  // A word that is rare here may be well trained already.
-  if (initial != nullptr || options.loss == LossKind::sampled_softmax) return 1;
-  return std::clamp((options.model == kCbow ? 0.2 : 0.1) / lr, 1.0, 8.0);
-}
-
 float score_offset_of(const Model& model) {
   const auto entry = model.metadata.find(kScoreOffsetKey);
   if (entry == model.metadata.end()) return 0;
@@ -39,6 +31,14 @@ float score_offset_of(const Model& model) {
 
 }  // namespace
 
+// Twice these spoil the vectors of a small corpus, in which nearly every word is rare. A softmax
+// can put a whole block's push on one rare sample, so it has no rate to spare.
+double highest_row_rate(const Options& options, double lr, bool is_pretrained) {
+  // A word that is rare here may be well trained already.
+  if (is_pretrained || options.loss == LossKind::sampled_softmax) return 1;
+  return std::clamp((options.model == kCbow ? 0.2 : 0.1) / lr, 1.0, 8.0);
+}
+
 void EmbeddingMethod::record_in(Model& model) const {
   model.options.lr = lr;
   if (adaptive) model.metadata[kScoreOffsetKey] = fmt::format("{}", score_offset);
@@ -48,7 +48,7 @@ EmbeddingMethod choose_method(const Options& options, const Model* initial) {
   const std::optional<Model> checkpoint = find_checkpoint(options);
   EmbeddingMethod method{.lr = options.lr};
   if (method.lr == kAutoReal) method.lr = checkpoint ? checkpoint->options.lr : usual_rate(options);
-  method.highest_row_rate = highest_row_rate(options, method.lr, initial);
+  method.highest_row_rate = highest_row_rate(options, method.lr, initial != nullptr);
   if (checkpoint) {
     method.adaptive = checkpoint->metadata.contains(kScoreOffsetKey);
     method.score_offset = score_offset_of(*checkpoint);

@@ -18,6 +18,9 @@ struct EmbeddingMethod {
   void record_in(Model& model) const;
 };
 
+// As a multiple of `lr`.
+double highest_row_rate(const Options& options, double lr, bool is_pretrained);
+
 EmbeddingMethod choose_method(const Options& options, const Model* initial);
 
 }  // namespace wordkiln

@@ -96,6 +96,17 @@ bool keeps_output_rows(const Model& initial, const Options& options) {
          old.loss == options.loss && options.loss != LossKind::hsigmoid;
 }
 
+Table input_table(size_t words, size_t rows, size_t dim) {
+  if (rows == words) return {kInputTable, Matrix<float>(rows, dim), true, kHotWords};
+  // A word's own row is but one of many.
+  return {kInputTable, Matrix<float>(rows, dim), true, kHotSubwords, words};
+}
+
+Table output_table(LossKind loss, size_t rows, size_t dim) {
+  return {kOutputTable, Matrix<float>(rows, dim), true,
+          loss == LossKind::hsigmoid ? kHotNodes : kHotWords};
+}
+
 std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwords,
                                     size_t output_rows, const Model* initial,
                                     const Context& context) {
@@ -103,13 +114,8 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
   const size_t input_rows = model.words.size() + subwords.buckets.size();
 
   std::vector<Table> tables;
-  tables.push_back({kInputTable, Matrix<float>(input_rows, options.dim), true, kHotWords});
-  if (!subwords.buckets.empty()) {  // a word's own row is but one of many
-    tables[0].hot_rows = kHotSubwords;
-    tables[0].first_hot_row = model.words.size();
-  }
-  tables.push_back({kOutputTable, Matrix<float>(output_rows, options.dim), true,
-                    options.loss == LossKind::hsigmoid ? kHotNodes : kHotWords});
+  tables.push_back(input_table(model.words.size(), input_rows, options.dim));
+  tables.push_back(output_table(options.loss, output_rows, options.dim));
   // A word's two rows end up much alike, and from equal starts they need not first find each other.
   const bool tied = options.loss != LossKind::hsigmoid && initial == nullptr;
   draw_rows(tables[0].weights.view(), tables[1].weights.view().slice(0, tied ? output_rows : 0),

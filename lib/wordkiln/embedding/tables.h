@@ -9,6 +9,10 @@
 
 namespace wordkiln {
 
+// Tables of zeros. The input rows beyond the words' are those of subwords.
+Table input_table(size_t words, size_t rows, size_t dim);
+Table output_table(LossKind loss, size_t rows, size_t dim);
+
 // The starting weights of `model`: its input table, its output table and, under position_weights,
 // a table for those. `subwords` is empty without char_ngrams. `initial` may be null; the words
 // that it knows start with the vectors that it gives them.

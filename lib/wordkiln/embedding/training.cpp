@@ -68,12 +68,6 @@ IdGroups choose_paths(const TextData& data, Model& model, const Context& context
   return tree.paths();
 }
 
-void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings) {
-  // A rare word learns through its subwords. A higher rate for its own row would drown them.
-  if (settings.word_rows.ids.empty()) settings.input_rates = rates.of(kept);
-  settings.output_rates = rates.of(uses_of_rows(settings.paths, kept));
-}
-
 LearnerSettings choose_learning(const TextData& data, const EmbeddingMethod& method,
                                 IdGroups word_rows, Model& model, const Context& context) {
   const Options& options = model.options;

@@ -40,11 +40,13 @@ Schedule::Schedule(const std::vector<double>& rates, double l1, double l2, unsig
   stretches_.push_back({0, 0, totals});
 }
 
-Schedule Schedule::linear(double first_rate, uint64_t steps, double l1, double l2) {
+Schedule Schedule::linear(double first_rate, uint64_t steps, double l1, double l2,
+                          double final_rate) {
   const auto bits = static_cast<unsigned>(std::bit_width(steps / kMostStretches));
   std::vector<double> rates(divide_up(steps, uint64_t{1} << bits));
   for (size_t i = 0; i < rates.size(); ++i) {
-    rates[i] = first_rate * (1 - static_cast<double>(i << bits) / static_cast<double>(steps));
+    const double left = 1 - static_cast<double>(i << bits) / static_cast<double>(steps);
+    rates[i] = final_rate + (first_rate - final_rate) * left;
   }
   return {rates, l1, l2, bits};
 }

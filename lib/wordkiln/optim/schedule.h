@@ -24,8 +24,9 @@ class Schedule {
 
   // Each of `rates` holds for 2^stretch_bits steps.
   Schedule(const std::vector<double>& rates, double l1, double l2, unsigned stretch_bits = 0);
-  // Falls from `first_rate` to 0 over `steps` steps.
-  static Schedule linear(double first_rate, uint64_t steps, double l1, double l2);
+  // Falls from `first_rate` to `final_rate` over `steps` steps.
+  static Schedule linear(double first_rate, uint64_t steps, double l1, double l2,
+                         double final_rate = 0);
 
   bool decays() const { return l1_ > 0 || l2_ > 0; }
   // The highest step that the other functions take.

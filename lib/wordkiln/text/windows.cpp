@@ -99,7 +99,7 @@ std::span<const Window> ChunkWindows::take(size_t count, size_t radius) {
 
 std::span<const Window> ChunkWindows::take(size_t count, Random& random) {
   const size_t most = settings_.radius;
-  return take(count, most == kWholeRecord ? most : 1 + random.below(most));
+  return take(count, most == kWholeRecord || !settings_.shrinks ? most : 1 + random.below(most));
 }
 
 }  // namespace wordkiln

@@ -24,6 +24,7 @@ struct WindowSettings {
   std::vector<uint32_t> keep;  // from `keep_thresholds`
   size_t radius;               // the largest; kWholeRecord makes each record one window
   size_t pieces = 1;           // that a visit takes; see `piece_of`
+  bool shrinks = true;         // whether a window draws a radius up to that one
 };
 
 // Copies a window's context to `out`, and returns the end of the copy. It may read and write up to

@@ -10,7 +10,8 @@ namespace wordkiln {
 // What the training loop obeys.
 struct LoopSettings {
   size_t epochs = 1;
-  double learning_rate = 0;  // at the start; it falls linearly to 0
+  double learning_rate = 0;  // at the start; it falls linearly
+  double final_rate = 0;
   double l1 = 0;
   double l2 = 0;
   uint64_t seed = 1;

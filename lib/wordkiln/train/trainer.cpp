@@ -36,7 +36,7 @@ class TrainingLoop {
         epoch_steps_(std::reduce(plan_.chunk_steps.begin(), plan_.chunk_steps.end())),
         state_{.total_steps = epoch_steps_ * settings_.epochs},
         schedule_(Schedule::linear(settings_.learning_rate, state_.total_steps, settings_.l1,
-                                   settings_.l2)),
+                                   settings_.l2, settings_.final_rate)),
         monitor_(plan_, state_.total_steps, context) {
     for (Table& table : plan_.tables) {
       auto& stamps =
