@@ -12,12 +12,23 @@ constexpr double kLowestRate = 0.1;
 constexpr double kPower = 0.3;
 // From 1 MB of text to 100 MB, rows did best with a rate of 1 at this many uses an epoch.
 constexpr double kUsualUses = 2000;
+// The uses of the median word in such text.
+constexpr double kRareUses = 16;
 
 // The uses of the word behind a typical token: their geometric mean, over tokens.
 double typical_uses(std::span<const double> kept) {
   double logs = 0;
   for (const double uses : kept) logs += uses * std::log1p(uses);
   return std::exp(logs / std::reduce(kept.begin(), kept.end()));
+}
+
+// High rates pay where most words are rare. Where few are, as among a graph's nodes, they only fit
+// noise. There, and in a large corpus, a typical token gets a little less than the run's rate.
+double usual_uses(std::span<const double> kept) {
+  std::vector<double> uses(kept.begin(), kept.end());
+  const auto median = uses.begin() + std::ssize(uses) / 2;
+  std::ranges::nth_element(uses, median);
+  return std::max(kUsualUses * kRareUses / std::max(*median, kRareUses), typical_uses(kept) / 2);
 }
 
 }  // namespace
@@ -31,9 +42,8 @@ std::vector<double> uses_of_rows(const IdGroups& rows_of_words, std::span<const 
   return uses;
 }
 
-// In a larger corpus, or one of few words, a typical token keeps the rate that it has in 100 MB.
 RowRates::RowRates(std::span<const double> kept, double highest)
-    : usual_uses_(std::max(kUsualUses, 2 * typical_uses(kept))), highest_(highest) {}
+    : usual_uses_(usual_uses(kept)), highest_(highest) {}
 
 std::vector<float> RowRates::of(std::span<const double> uses) const {
   std::vector<float> rates(uses.size());
