@@ -3,4 +3,5 @@
 model: skipgram
 epochs: 2          # a corpus under ten million words gains from more
 lr: 0.03
+negatives: 4
 word_vectors: sum  # the output rows have learnt as much as the input rows

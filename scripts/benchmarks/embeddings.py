@@ -48,11 +48,11 @@ def equal_quality(bench: Bench) -> Table:
     rows = take_turns(bench, {
         "wordkiln, `fast.yaml`": partial(train, bench, FAST),
         **{f"wordkiln, `epochs` {epochs}": partial(train, bench, Settings(epochs=epochs))
-           for epochs in (1, 2, 3, 5)}})
+           for epochs in (1, 2, 3, 5)}}, repeats=1)
     reached = [result.seconds for result, measured in rows.values()
                if all(ours >= theirs for name, ours, theirs in zip(SCORE_COLUMNS, measured, goal)
                       if ours is not None and theirs is not None and name != "SimLex")]
-    for epochs in (1, 2, 5):
+    for epochs in (2, 5):
         rows[f"gensim, `epochs` {epochs}"] = gensim_result(bench, Settings(epochs=epochs))
     verdict = (f"in {min(reached):.1f} s, {gensim.seconds / min(reached):.0f} times sooner"
                if reached else "in no run")

@@ -28,7 +28,8 @@ def many_threads(bench: Bench) -> Table:
     word_tests = {"Analogies": ("eval/questions-words.txt", "accuracy"),
                   "MEN": ("eval/men.txt", "spearman")}
     for flags in ("--model skipgram", "--model cbow", "--loss hsigmoid"):
-        compare(f"`{flags}`", ["-i", corpus(bench), *flags.split()], word_tests)
+        compare(f"`{flags} --epochs 2`", ["-i", corpus(bench), *flags.split(), "--epochs", 2],
+                word_tests)
     compare("`--model lm --epochs 2`",
             ["-i", bench.data_file("lm/train.txt"), "--model", "lm", "--epochs", 2],
             {"Perplexity": ("lm/test.txt", "perplexity")})

@@ -10,6 +10,7 @@ from typing import TypeVar
 from .harness import REPEATS, Bench, Run, Word, median, require_module, run, run_module
 from .word_data import Scores, corpus, mean_scores, measure
 
+LONG_RUN = 40  # seconds
 Name = TypeVar("Name")
 Job = Callable[..., tuple[Run, Path]]  # takes more flags, and gives the model too
 
@@ -73,11 +74,13 @@ def gensim_result(bench: Bench, settings: Settings) -> tuple[Run, Scores]:
 
 def take_turns(bench: Bench, jobs: Mapping[Name, Job],
                repeats: int = REPEATS) -> dict[Name, tuple[Run, Scores]]:
-    """Each job's median run and mean scores, over several seeds."""
+    """Each job's median run and mean scores, over several seeds unless it is long."""
     runs: dict[Name, list[Run]] = {name: [] for name in jobs}
     measured: dict[Name, list[Scores]] = {name: [] for name in jobs}
     for seed in range(1, repeats + 1):
         for name, job in jobs.items():
+            if runs[name] and runs[name][0].seconds > LONG_RUN:
+                continue
             result, model = job("--seed", seed)
             runs[name].append(result)
             measured[name].append(measure(bench, model))

@@ -37,7 +37,8 @@ bool windows_overlap(const Options& options) {
 // Fewer than these cost accuracy.
 size_t fewest_samples(const Options& options) {
   if (options.loss != LossKind::negative_sampling || windows_overlap(options)) return 20;
-  return options.char_ngrams.max > 0 ? 24 : 12;
+  if (options.char_ngrams.max > 0) return 24;
+  return options.model == kSkipgram && options.negatives >= 5 ? 16 : 12;
 }
 
 }  // namespace

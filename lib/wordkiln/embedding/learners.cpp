@@ -10,6 +10,7 @@
 namespace wordkiln {
 namespace {
 
+// Beyond so many, CBOW reuses its negatives. That would cost skip-gram a point on analogies.
 constexpr size_t kWordsInCache = 10'000;
 
 float lowest_of(std::span<const float> rates) {
@@ -52,7 +53,7 @@ EmbeddingLearners::EmbeddingLearners(const Options& options, std::span<const uin
              .paths = std::move(settings.paths),
              .rates = std::move(settings.output_rates),
              .score_offset = settings.score_offset,
-             .reuses_samples = counts.size() > kWordsInCache,
+             .reuses_samples = options.model == kCbow && counts.size() > kWordsInCache,
              .layout = shape_.layout,
              .radius = options.window,
              .top_levels = idle_top_levels(options, counts.size())},

@@ -16,9 +16,9 @@ namespace {
 constexpr const char* kScoreOffsetKey = "score_offset";
 
 double usual_rate(const Options& options) {
-  const bool cbow = options.model == kCbow;
-  if (options.loss == LossKind::sampled_softmax) return cbow ? 0.06 : 0.04;
-  return cbow ? 0.05 : 0.025;
+  if (options.model == kCbow) return 0.06;
+  if (options.loss == LossKind::sampled_softmax) return 0.04;
+  return options.loss == LossKind::hsigmoid || options.char_ngrams.max > 0 ? 0.025 : 0.022;
 }
 
 float score_offset_of(const Model& model) {

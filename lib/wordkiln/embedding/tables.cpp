@@ -22,17 +22,23 @@ constexpr size_t kHotWords = 32;
 constexpr size_t kHotSubwords = 128;
 constexpr size_t kHotNodes = 128;
 
+// word2vec's 0.5 / dim leaves the first part of a run with almost no gradient, and too wide a start
+// stays in the vectors as noise. A mean of rows is shorter than they are.
+float starting_radius(const Options& options) {
+  const bool takes_means = options.model == kCbow || options.char_ngrams.max > 0;
+  return (takes_means ? 1 : 0.3F) / std::sqrt(static_cast<float>(options.dim));
+}
+
 // `copies` gets as many of the rows as it has.
-void draw_rows(MatrixView<float> rows, MatrixView<float> copies, uint64_t seed,
+void draw_rows(MatrixView<float> rows, MatrixView<float> copies, const Options& options,
                const Context& context) {
   constexpr size_t kSlab = 4096;
-  // word2vec's 0.5 / dim leaves the first part of a run with almost no gradient.
-  const float radius = 1 / std::sqrt(static_cast<float>(rows.cols));
+  const float radius = starting_radius(options);
   parallel_for(divide_up(rows.rows, kSlab), context.thread_count(),
                [&](size_t slab, size_t /*thread*/) {
                  const size_t first = slab * kSlab;
-                 randomise(rows.slice(first, std::min(kSlab, rows.rows - first)), radius, seed,
-                           slab, context);
+                 randomise(rows.slice(first, std::min(kSlab, rows.rows - first)), radius,
+                           options.seed, slab, context);
                  if (first >= copies.rows) return;
                  const size_t count = std::min(kSlab, copies.rows - first);
                  copy_rows<float>(rows.slice(first, count), copies.slice(first, count));
@@ -119,7 +125,7 @@ std::vector<Table> embedding_tables(const Model& model, const SubwordRows& subwo
   // A word's two rows end up much alike, and from equal starts they need not first find each other.
   const bool tied = options.loss != LossKind::hsigmoid && initial == nullptr;
   draw_rows(tables[0].weights.view(), tables[1].weights.view().slice(0, tied ? output_rows : 0),
-            options.seed, context);
+            options, context);
   if (options.position_weights) {
     Matrix<float> ones(2 * options.window, options.dim);
     for (size_t row = 0; row < ones.rows(); ++row) std::fill_n(ones[row], options.dim, 1.0F);
