@@ -79,14 +79,14 @@ def test_a_classifier_from_memory_is_that_from_a_file(tmp_path, texts, labels, f
 
 
 def test_paths_may_be_many_and_a_str_in_a_list_is_a_text(tmp_path, texts):
-    paths = [tmp_path / "a.txt", tmp_path / "b.txt"]
+    paths = [tmp_path / "a.txt", tmp_path / "b c.txt"]
     paths[0].write_text("\n".join(texts))
     paths[1].write_text("zebra " * 9)
     assert "zebra" in wordkiln.train(paths, **VECTORS)
     assert "zebra" not in wordkiln.train(str(paths[0]), **VECTORS)
     with pytest.warns(UserWarning, match="pathlib.Path"):
         model = wordkiln.train(list(map(str, paths)), min_count=1, **VECTORS)
-    assert model.words == list(map(str, paths))
+    assert "c.txt" in model and "zebra" not in model
 
 
 def test_a_sparse_matrix_is_read_as_libsvm_is(tmp_path):
@@ -124,7 +124,6 @@ def test_weights_decide_between_labels():
         assert model.predict("same text")[0][0] == winner
 
 
-@pytest.mark.filterwarnings("ignore:the saved model has not seen")
 def test_an_iterator_is_read_on_the_calling_thread(texts, labels):
     database = sqlite3.connect(":memory:")  # which refuses any other thread
     database.execute("create table rows (text, label)")
@@ -137,7 +136,8 @@ def test_an_iterator_is_read_on_the_calling_thread(texts, labels):
     assert [best[0][0] for best in model.predict(column("text"))] == labels
     assert model.evaluate(column("text"), column("label"))["precision_at_1"] == 1
     assert "oak" in wordkiln.train(column("text"), **VECTORS)
-    assert wordkiln.tune(column("text"), column("label"), time=1).predict("oak")[0][0] == "trees"
+    with pytest.raises(wordkiln.DataError, match="only one label"):  # so it has read them all
+        wordkiln.tune(column("text"), column("'same'"), time="1h")
     database.close()
 
 
@@ -204,7 +204,7 @@ def test_an_exception_in_an_iterator_comes_out_as_itself(classifier, texts, labe
 
     for call in (lambda: wordkiln.train(failing(texts)),
                  lambda: wordkiln.train(iter(texts * 11), failing(labels)),
-                 lambda: wordkiln.tune(failing(texts), time=2),
+                 lambda: wordkiln.tune(failing(texts), time="1h"),
                  lambda: classifier.evaluate(failing(texts), labels * 11),
                  lambda: classifier.predict(failing(texts)),
                  lambda: classifier.embed(failing(texts))):

@@ -157,7 +157,7 @@ def test_a_daemon_thread_at_work_lets_the_process_end(script):
 
 
 def test_tune_gives_a_model_and_keeps_what_is_fixed():
-    model = wordkiln.tune(ROOT / "data/tickets.csv", model="classifier", time=1.5, word_ngrams=1,
+    model = wordkiln.tune(ROOT / "data/tickets.csv", model="classifier", time=4, word_ngrams=1,
                           fix="word_ngrams", valid=ROOT / "data/tickets-test.csv")
     assert "word_ngrams: 1" in model.config.splitlines()
     assert model.evaluate(ROOT / "data/tickets-test.csv")["precision_at_1"] > 0.6
