@@ -4,6 +4,7 @@ namespace wordkiln::app {
 
 std::unique_ptr<Command> make_train();
 std::unique_ptr<Command> make_tune();
+std::unique_ptr<Command> make_audit();
 std::unique_ptr<Command> make_eval();
 std::unique_ptr<Command> make_predict();
 std::unique_ptr<Command> make_filter();
@@ -22,13 +23,15 @@ std::unique_ptr<Command> make_manual();
 std::span<const CommandEntry> command_list() {
   // clang-format off
   static constexpr CommandEntry kCommands[] = {
-    {"train", make_train, "Train word vectors, a text classifier or a next-word model.",
+    {"train", make_train, "Train word vectors, a text classifier, a regressor or a next-word model.",
      "-i corpus.txt.gz -o wiki.wk --dim 200"},
     {"tune", make_tune, "Search for the best options within a time, and save that model.",
      "--model classifier -i tickets.csv -o tickets.wk --time 5m"},
+    {"audit", make_audit, "List the records whose label is most likely wrong.",
+     "-i tickets.csv -k 20"},
     {"eval", make_eval, "Score a model on test files.",
      "wiki.wk questions-words.txt wordsim353.tsv"},
-    {"predict", make_predict, "Give each text its likeliest labels, or next words.",
+    {"predict", make_predict, "Give each text its likeliest labels, next words or score.",
      "tickets.wk new.jsonl --id-field id -k 3 --format jsonl"},
     {"filter", make_filter, "Copy the records that a classifier passes, shard by shard.",
      "lid.176.ftz shards/*.jsonl.zst -o english --keep en:0.65"},

@@ -19,14 +19,19 @@ struct PredictionWriter {
   bool with_features = false;
   std::string_view label_prefix;  // for fastText's format
   bool replies = false;           // each record gets exactly one line, even if it is bad
+  bool of_scores = false;         // a regressor's, which go to `append_score`
 
   // Empty, except for CSV.
   std::string header() const;
   void append(std::string& out, const Record& record, std::span<const Prediction> predictions,
               std::span<const FeatureWeight> features) const;
+  void append_score(std::string& out, const Record& record, double score,
+                    std::span<const FeatureWeight> features) const;
   void append_error(std::string& out, std::string_view problem) const;
 
  private:
+  // With the separator that follows it.
+  void append_cell(std::string& out, std::string_view text) const;
   void append_row(std::string& out, const Record& record, std::span<const Prediction> predictions,
                   std::span<const FeatureWeight> features) const;
   void append_object(std::string& out, const Record& record,

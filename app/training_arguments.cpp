@@ -11,8 +11,9 @@ void TrainingArguments::declare(Arguments& arguments) {
   arguments.training(flags);
 }
 
-Options TrainingArguments::resolve(const Context& context) const {
-  Settings settings = config.empty() ? Settings() : read_config(config);
+Options TrainingArguments::resolve(const Context& context, Settings settings) const {
+  const Settings configured = config.empty() ? Settings() : read_config(config);
+  settings.insert(settings.end(), configured.begin(), configured.end());
   settings.insert(settings.end(), flags.begin(), flags.end());
   return resolve_options(settings, context);
 }

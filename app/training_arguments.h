@@ -12,8 +12,8 @@ struct TrainingArguments {
   Settings flags;
 
   void declare(Arguments& arguments);
-  // The defaults, then the config, then the flags.
-  Options resolve(const Context& context) const;
+  // The defaults, then `settings`, then the config, then the flags.
+  Options resolve(const Context& context, Settings settings = {}) const;
   // Throws unless there is an input, and an output that is not the config.
   void check_files(const Options& options) const;
 };

@@ -42,6 +42,7 @@ file(GLOB kernel_headers RELATIVE ${PROJECT_SOURCE_DIR}/lib/wordkiln CONFIGURE_D
 list(APPEND kernel_headers base/error.h optim/schedule.h optim/sparse_sgd.h)
 # The types of the public API, each from the layer that defines it.
 set(api_types
+  audit/suspect.h
   base/cluster.h base/context.h base/exception.h base/export.h base/input_options.h base/json.h
   base/matrix.h base/memory.h base/progress.h data/record_worker.h data/source.h
   embedding/given_model.h eval/evaluation.h

@@ -44,8 +44,12 @@ class Answerer final : public RecordWorker {
 
  private:
   void append_answer(const Record& record) {
-    predictor_->answer(record, question_, predictions_);
     std::vector<FeatureWeight> features;
+    if (writer_.of_scores) {
+      if (writer_.with_features) features = predictor_->explain(record, 0, kExplainedFeatures);
+      return writer_.append_score(lines_, record, predictor_->estimate(record), features);
+    }
+    predictor_->answer(record, question_, predictions_);
     if (writer_.with_features && !predictions_.empty()) {
       features = predictor_->explain(record, predictions_.front().id, kExplainedFeatures);
     }
@@ -62,13 +66,14 @@ class Answerer final : public RecordWorker {
 class Predict final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("MODEL", model_path_, "A classifier or a next-word model.");
+    arguments.positional("MODEL", model_path_, "A classifier, a regressor or a next-word model.");
     arguments.positionals("FILE", files_, "The texts. Default: standard input.");
     arguments.text("-k", "N", k_, "How many labels or words to give, or all. Default: 1.");
     arguments.real("--threshold", threshold_, 0, 1, "Leave out those that are less likely.");
     arguments.texts("--label", "NAME", labels_,
                     "Give this label's probability instead of the likeliest. It may repeat.");
-    arguments.flag("--explain", explain_, "Add the features that did most for the first label.");
+    arguments.flag("--explain", explain_,
+                   "Add the features that did most for the first label or the score.");
     arguments.choice(
         "--format", format_,
         {std::begin(PredictionWriter::kFormatNames), std::end(PredictionWriter::kFormatNames)},
@@ -87,6 +92,12 @@ class Predict final : public Command {
     const TrainedModel model(model_path_);
     const auto predictor = make_predictor(model);
     const Vocabulary& classes = predictor->classes();
+    if (model.is_regressor() &&
+        (k != 1 || threshold_ > 0 || !labels_.empty() || format == Format::fasttext)) {
+      throw UsageError(
+          "a regressor gives one score, and no labels; leave out -k, --threshold, --label and "
+          "--format fasttext");
+    }
 
     Question question{std::min(k, classes.size()), static_cast<float>(threshold_)};
     for (const auto& label : labels_) question.classes.push_back(find_class(classes, label));
@@ -97,7 +108,8 @@ class Predict final : public Command {
                                   !reading_.id_field.empty(),
                                   explain_,
                                   label_prefix(model),
-                                  reading_.bad_records == BadRecords::reply};
+                                  reading_.bad_records == BadRecords::reply,
+                                  model.is_regressor()};
     print(writer.header());
     flush_output();
     process_records(

@@ -60,6 +60,17 @@ ptrdiff_t wordkiln_predict(const wordkiln_model* model, const char* text, size_t
   });
 }
 
+int wordkiln_estimate(const wordkiln_model* model, const char* text, size_t text_size,
+                      double* score) {
+  return guarded(-1, [&] {
+    require_pointer(model);
+    require_pointer(text, text_size);
+    require_pointer(score);
+    *score = model->model.estimate({text, text_size});
+    return 0;
+  });
+}
+
 ptrdiff_t wordkiln_vector(const wordkiln_model* model, const char* word, size_t word_size,
                           float* values, size_t capacity) {
   return guarded<ptrdiff_t>(-1, [&] {

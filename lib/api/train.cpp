@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model_state.h"
+#include "wordkiln/audit/audit.h"
 #include "wordkiln/base/supervise.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/output_file.h"
@@ -148,6 +149,16 @@ TrainedModel tune(const TrainingData& data, const Options& start, const TuneSett
                          checked(start, data.initial || !start.init.empty()), settings,
                          inner.local(inner.listener()));
   }));
+}
+
+Audit audit(const TrainingData& data, const Options& options, size_t count,
+            const Context& context) {
+  return supervised(context_for(options, context), [&](const Context& inner) {
+    const InitialModel initial = initial_model(data, options);
+    return audit_labels(with_files(data, options).input, initial,
+                        with_inherited_folding(checked(options, initial != nullptr), initial),
+                        count, inner.local(inner.listener()));
+  });
 }
 
 Vocabulary count_words(const TrainingData& data, const Options& options, const Context& context) {

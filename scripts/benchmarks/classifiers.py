@@ -105,7 +105,7 @@ def beside_peers(name: str, flags: tuple[Word, ...], with_svm: bool, bench: Benc
 
     if with_svm:
         svm = run_module("sklearn_svm", train_file, test_file)
-        share, testing = map(float, svm.stdout.split())
+        share, testing, _ = map(float, svm.stdout.split())
         table.add("scikit-learn's `LinearSVC`", f"{100 * share:.1f}",
                   *costs(replace(svm, seconds=svm.seconds - testing), ours), "", "", "")
     return table

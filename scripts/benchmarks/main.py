@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, drop_ins, embeddings, fasttext, graphs, kernels, next_words,
-               python_package, queries, ranks, threads, tuning)
+from . import (classifiers, drop_ins, embeddings, fasttext, graphs, kernels, long_texts, next_words,
+               python_package, queries, ranks, scores, threads, tuning, wrong_labels)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -21,6 +21,9 @@ BENCHMARKS: dict[str, Benchmark] = {
     **queries.BENCHMARKS,
     **fasttext.BENCHMARKS,
     **classifiers.BENCHMARKS,
+    **long_texts.BENCHMARKS,
+    **scores.BENCHMARKS,
+    **wrong_labels.BENCHMARKS,
     **tuning.BENCHMARKS,
     **next_words.BENCHMARKS,
     **python_package.BENCHMARKS,

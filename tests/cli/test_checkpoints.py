@@ -21,7 +21,9 @@ RUNS = {
                  "--position-weights", "--dim", 16, "--subsample", 0),
     "lm": ("--model", "lm", "--dim", 8, "--hidden", 16, "--negatives", 8, *DECAY),
     "classifier": ("--model", "classifier", *DECAY),
+    "regressor": ("--model", "regressor", *DECAY),
 }
+SUPERVISED = {"classifier": "labelled.txt", "regressor": "scored.txt"}
 
 
 @pytest.fixture(scope="module")
@@ -31,11 +33,13 @@ def data(tmp_path_factory):
     write_topic_corpus(folder / "text.txt", lines=20_000)
     (folder / "labelled.txt").write_text(
         "".join(f"__label__{topic} {line}\n" for topic, line in topic_lines(3000)))
+    (folder / "scored.txt").write_text(
+        "".join(f"__label__{len(topic)} {line}\n" for topic, line in topic_lines(3000)))
     return folder
 
 
 def training(data, kind, epochs):
-    source = data / ("labelled.txt" if kind == "classifier" else "text.txt")
+    source = data / SUPERVISED.get(kind, "text.txt")
     return ("train", "-i", source, "--epochs", epochs, *RUNS[kind])
 
 
@@ -49,7 +53,7 @@ def stop_at_first_checkpoint(wordkiln, arguments, how):
 
 @pytest.mark.parametrize("kind", RUNS)
 def test_a_killed_run_resumes_to_the_same_bytes(wordkiln, data, tmp_path, kind):
-    arguments = (*training(data, kind, 40 if kind == "classifier" else 4), "--threads", 1)
+    arguments = (*training(data, kind, 40 if kind in SUPERVISED else 4), "--threads", 1)
     wordkiln(*arguments, "-o", "unbroken.wk")
     stop_at_first_checkpoint(wordkiln, arguments, signal.SIGKILL)
     assert 0 < wordkiln.json("info", "m.wk.ckpt", "--json")[0]["progress"] < 1
@@ -143,7 +147,7 @@ def test_validation_and_checkpoints_change_no_weight(wordkiln, data, tmp_path):
 @pytest.mark.parametrize("kind", RUNS)
 def test_deterministic_runs_agree_on_any_threads_and_across_a_resume(
         wordkiln, data, tmp_path, kind):
-    arguments = (*training(data, kind, 40 if kind == "classifier" else 4), "--deterministic")
+    arguments = (*training(data, kind, 40 if kind in SUPERVISED else 4), "--deterministic")
     wordkiln(*arguments, "-o", "one.wk", "--threads", 1)
     stop_at_first_checkpoint(wordkiln, (*arguments, "--threads", 2), signal.SIGKILL)
     wordkiln(*arguments, "-o", "m.wk", "--threads", 5, "--resume")
@@ -182,7 +186,7 @@ def test_ranks_train_one_model_and_only_one_speaks(wordkiln, data, tmp_path, kin
         assert topic_purity(wordkiln, "m.wk") == 1
     else:
         best = wordkiln("predict", "m.wk", "-k", 12, stdin="oak elm ash\n").stdout.split("\t")[::2]
-        assert best[0] == "trees" if kind == "classifier" else set(best) & set(TOPICS["trees"])
+        assert best[0] == "trees" if kind in SUPERVISED else set(best) & set(TOPICS["trees"])
 
 
 @needs_mpi

@@ -296,3 +296,19 @@ def test_a_few_very_long_records_get_no_trials(wordkiln):
     messages = wordkiln("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--epochs", 1,
                         stdin=records).stderr
     assert "chose loss softmax" in messages and "held-out" not in messages
+
+
+def test_naive_bayes_weights_find_the_few_telling_words_of_long_texts(wordkiln, tmp_path):
+    rng = random.Random(1)
+    for name in ("train.txt", "test.txt"):
+        (tmp_path / name).write_text("".join(
+            f"__label__{n % 2} cue{n % 2}x{rng.randrange(20)} "
+            + " ".join(f"w{rng.randrange(1500)}" for _ in range(120)) + "\n" for n in range(600)))
+
+    def precision(*flags):
+        wordkiln("train", "--model", "classifier", "-i", "train.txt", "-o", "m.wk",
+                 "--char-ngrams", 0, "--word-ngrams", 1, *flags)
+        return wordkiln.json("eval", "m.wk", "test.txt", "--json")[0]["precision_at_1"]
+
+    assert precision("--feature-weights", "idf") + 0.1 < precision()
+    assert "feature_weights: naive_bayes" in wordkiln("info", "m.wk", "--config").stdout

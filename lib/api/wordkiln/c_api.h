@@ -30,6 +30,10 @@ WORDKILN_EXPORT ptrdiff_t wordkiln_predict(const wordkiln_model* model, const ch
                                            size_t text_size, float threshold,
                                            wordkiln_prediction* predictions, size_t k);
 
+/* Stores a regressor's score for a text. Returns 0, or -1. */
+WORDKILN_EXPORT int wordkiln_estimate(const wordkiln_model* model, const char* text,
+                                      size_t text_size, double* score);
+
 /* Stores up to `capacity` values of a word's vector. Returns the vector's whole length, 0 if the
  * model has none for the word, or -1. */
 WORDKILN_EXPORT ptrdiff_t wordkiln_vector(const wordkiln_model* model, const char* word,

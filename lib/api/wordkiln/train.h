@@ -1,10 +1,11 @@
-// Training and tuning.
+// Training, tuning and auditing.
 
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "wordkiln/audit/suspect.h"
 #include "wordkiln/options.h"
 #include "wordkiln/records.h"
 #include "wordkiln/text/vocabulary.h"
@@ -31,6 +32,11 @@ WORDKILN_EXPORT TrainedModel train(const TrainingData& data, const Options& opti
 // is set, the model is saved there and its config as OUTPUT.yaml.
 WORDKILN_EXPORT TrainedModel tune(const TrainingData& data, const Options& start,
                                   const TuneSettings& settings, const Context& context = {});
+
+// The `count` records whose labels are most likely wrong. `options` are those of the classifiers
+// that judge them, none of which has seen the record that it judges. Nothing is saved.
+WORDKILN_EXPORT Audit audit(const TrainingData& data, const Options& options, size_t count,
+                            const Context& context = {});
 
 // The vocabulary that word vectors with these options would have.
 WORDKILN_EXPORT Vocabulary count_words(const TrainingData& data, const Options& options,

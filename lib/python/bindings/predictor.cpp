@@ -100,6 +100,22 @@ class SharedPredictor {
     return to_array(std::move(all), {rows, width});
   }
 
+  double estimate_one(nb::handle text) {
+    std::unique_ptr<Workspace> space = borrow_workspace();
+    space->record.clear();
+    read_record(text, space->record);
+    const double score = without_gil([&] { return space->predictor->estimate(space->record); });
+    idle_.push_back(std::move(space));
+    return score;
+  }
+
+  Array<double> estimate_many(const Records& records, Caller& caller) const {
+    std::vector<double> all = caller.run(
+        [&](const Context& context) { return estimate(model_, records.source, context); });
+    const size_t rows = all.size();
+    return to_array(std::move(all), {rows});
+  }
+
   uint32_t find(const Text& name) const { return find_class(*classes_, name); }
 
  private:
@@ -151,6 +167,8 @@ void bind_predictor(nb::module_& module) {
       .def("one", &SharedPredictor::one, nb::arg().none(), nb::arg(), nb::arg())
       .def("many", &SharedPredictor::many)
       .def("probabilities", &SharedPredictor::probabilities)
+      .def("estimate_one", &SharedPredictor::estimate_one, nb::arg().none())
+      .def("estimate_many", &SharedPredictor::estimate_many)
       .def("find_class", &SharedPredictor::find);
 }
 

@@ -31,7 +31,7 @@ void read_labelled_line(nb::handle item, Record& record) {
 
 Records from_iterable(const nb::object& texts, std::optional<uint64_t> size) {
   const auto start = [texts = share(texts)](Reading reading, const Context& context) {
-    const Feed::Read read = reading == Reading::labelled ? read_labelled_line : read_record;
+    const Feed::Read read = has_targets(reading) ? read_labelled_line : read_record;
     return
         [feed = Feed(texts, read, context)](Record& record) mutable { return feed.next(record); };
   };
@@ -46,12 +46,24 @@ struct Column {
   bool replaces_labels;
 };
 
-constexpr Column kLabels{"labels",
-                         [](nb::handle labels, Record& record) {
-                           for (const nb::handle label : labels)
-                             read_text(label, record.labels.emplace_back());
+// A list of names, or a dict of their shares.
+void read_labels(nb::handle labels, Record& record) {
+  if (!nb::isinstance<nb::dict>(labels)) {
+    for (const nb::handle label : labels) read_text(label, record.labels.emplace_back());
+    return;
+  }
+  for (const auto [label, share] : nb::borrow<nb::dict>(labels)) {
+    record.shares.push_back({{}, nb::cast<float>(share)});
+    read_text(label, record.shares.back().label);
+  }
+}
+
+constexpr Column kLabels{"labels", read_labels,
+                         [](Record& from, Record& to) {
+                           std::swap(from.labels, to.labels);
+                           std::swap(from.shares, to.shares);
                          },
-                         [](Record& from, Record& to) { std::swap(from.labels, to.labels); }, true};
+                         true};
 
 constexpr Column kWeights{
     "weights", [](nb::handle weight, Record& record) { record.weight = nb::cast<float>(weight); },
@@ -87,7 +99,8 @@ class JoinedStream {
 };
 
 template <const Column& kColumn>
-Records joined(const Records& records, const nb::object& values, std::optional<uint64_t> size) {
+Records joined(const Records& records, const nb::object& values, std::optional<uint64_t> size,
+               const InputOptions& options) {
   const auto start = [source = records.source, values = share(values)](Reading reading,
                                                                        const Context& context) {
     if (reading == Reading::corpus) {
@@ -99,7 +112,7 @@ Records joined(const Records& records, const nb::object& values, std::optional<u
     return [stream](Record& record) { return stream->next(record); };
   };
   const bool can_reread = records.source->can_reread() && !is_iterator(values);
-  return {from_generators(start, can_reread, size.value_or(0))};
+  return {from_generators(start, can_reread, size.value_or(0), options.bad_records)};
 }
 
 template <class T>

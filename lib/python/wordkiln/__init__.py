@@ -9,6 +9,7 @@ from ._filter import filter
 from ._model import Model, load
 from ._native import DataError, __version__
 from ._progress import Status
-from ._training import train, tune
+from ._training import audit, train, tune
 
-__all__ = ["DataError", "Model", "Status", "__version__", "filter", "load", "train", "tune"]
+__all__ = ["DataError", "Model", "Status", "__version__", "audit", "filter",
+           "load", "train", "tune"]

@@ -136,11 +136,14 @@ def label_name(label: object) -> str:
         return "true" if label else "false"
     if isinstance(label, numbers.Real):  # pandas makes 1.0 of 1 in a column with gaps
         return str(label).removesuffix(".0")
-    raise TypeError("a label must be a str or a number, or a list of them, not "
+    raise TypeError("a label must be a str or a number, a list of them or a dict of shares, not "
                     + type(label).__name__)
 
 
-def _label_names(labels: object) -> list[str]:
+def _label_names(labels: object) -> list[str] | dict[str, float]:
+    if isinstance(labels, Mapping):
+        return {name: float(share) for label, share in labels.items()
+                if (name := label_name(label)) and share is not None}
     several = labels if isinstance(labels, (list, tuple, set, frozenset, np.ndarray)) else [labels]
     return [name for label in several if (name := label_name(label))]
 
@@ -149,7 +152,7 @@ class _LabelNames:
     def __init__(self, labels: Iterable[object]) -> None:
         self._labels = labels
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[list[str] | dict[str, float]]:
         return map(_label_names, self._labels)
 
 
@@ -169,7 +172,11 @@ def source_of(data: Data, labels: Labels | None = None,
               weights: Iterable[float] | None = None) -> _native.Source:
     source = _unlabelled_source(data, reading)
     size = _size_of(data)
-    if labels is not None:
+    if weights is not None:
+        values = [float(item) for item in _items_of("`weights` must be numbers", weights)]
+        _check_one_each("weights", values, size)
+        source = _native.with_weights(source, values, size, reading)
+    if labels is not None:  # last, as it may skip a record
         if hasattr(labels, "columns") or hasattr(labels, "tocsr"):
             raise TypeError("`labels` must have an item for each text, and cannot be a table")
         if _marks_labels(labels):
@@ -178,11 +185,7 @@ def source_of(data: Data, labels: Labels | None = None,
         _check_one_each("labels", labels, size)
         names = _LabelNames(items)
         source = _native.with_labels(
-            source, iter(names) if isinstance(items, Iterator) else names, size)
-    if weights is not None:
-        values = [float(item) for item in _items_of("`weights` must be numbers", weights)]
-        _check_one_each("weights", values, size)
-        source = _native.with_weights(source, values, size)
+            source, iter(names) if isinstance(items, Iterator) else names, size, reading)
     return source
 
 

@@ -48,7 +48,7 @@ def _word(word: object) -> str | bytes:
 
 
 class Model:
-    """Word vectors, a classifier or a next-word model, from `train`, `tune` or `load`.
+    """Word vectors, a classifier, a regressor or a next-word model, from `train`, `tune` or `load`.
 
     A model never changes. Threads may share it, and it can be pickled.
 
@@ -111,19 +111,25 @@ class Model:
     def _nearest(self) -> _native.NearestWords:
         return _native.NearestWords(self._vectors, quiet())
 
+    @cached_property
+    def _is_regressor(self) -> bool:
+        return self._trained.options.model == "regressor"
+
+    # The type of an answer depends on the model, so `Any` stands for a regressor's.
     @overload
-    def predict(self, text: str | bytes | None, k: int = 1, threshold: float = 0) -> Ranking: ...
+    def predict(self, text: str | bytes | None, k: int = 1,
+                threshold: float = 0) -> Ranking | Any: ...
 
     @overload
     def predict(self, text: Texts, k: int = 1, threshold: float = 0, *, threads: int | None = None,
-                **reading: Unpack[ReadingKeywords]) -> list[Ranking]: ...
+                **reading: Unpack[ReadingKeywords]) -> list[Ranking] | Any: ...
 
     def predict(self, text: Any, k: int = 1, threshold: float = 0, *, threads: int | None = None,
-                **reading: Any) -> Ranking | list[Ranking]:
+                **reading: Any) -> Any:
         """The `k` likeliest labels, or next words, whose probability reaches `threshold`.
 
         Gives (label, probability) pairs, likeliest first; for many texts, a list of those lists.
-        `k=-1` asks for all.
+        `k=-1` asks for all. A regressor gives a float; for many texts, an array.
         """
         predictor = self._predictor
         # The usual types are left to the extension to check, since one text takes so little time.
@@ -131,6 +137,12 @@ class Model:
             k = count_of("k", k, least=-1)
         if type(threshold) not in (int, float):
             threshold = share_of("threshold", threshold)
+        if self._is_regressor:
+            if k != 1 or threshold != 0:
+                raise ValueError("a regressor gives one score; leave out `k` and `threshold`")
+            if is_one_text(text):
+                return predictor.estimate_one(text)
+            return predictor.estimate_many(queries_of(text, reading_of(reading)), quiet(threads))
         if not reading:
             if isinstance(text, str):
                 return predictor.one(text, k, threshold)

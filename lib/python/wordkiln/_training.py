@@ -1,9 +1,10 @@
-"""Training and tuning."""
+"""Training, tuning and auditing."""
 
 from __future__ import annotations
 
 import inspect
 import os
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,7 +33,8 @@ def _all_name_files(items: Any) -> bool:
 
 
 def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] | None,
-             config: FilePath | None, given: Mapping[str, Any], context: _native.Context) -> _Run:
+             config: FilePath | None, given: Mapping[str, Any], context: _native.Context,
+             labelled: bool = False) -> _Run:
     keywords = {key: value for key, value in given.items()
                 if value is not None or key not in OPTIONS}
     for argument, value, key in (("data", data, "input"), ("labels", labels, "label_field"),
@@ -56,7 +58,7 @@ def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] 
         keywords.pop("valid", None)
     initial = keywords.pop("init")._trained if isinstance(keywords.get("init"), Model) else None
 
-    base = {"model": "classifier"} if labels is not None else {}
+    base = {"model": "classifier"} if labelled or labels is not None else {}
     options = _native.Options(settings_of(base), None if config is None else path_bytes(config),
                               settings_of(keywords), initial is not None, context)
     if config is not None and keywords.get("output"):
@@ -73,13 +75,13 @@ def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] 
 def train(data: Data | None = None, labels: Labels | None = None, *,
           weights: Iterable[float] | None = None, config: FilePath | None = None,
           progress: Progress = None, **options: Unpack[TrainingKeywords]) -> Model:
-    """Trains word vectors, a classifier or a next-word model. Ctrl-C stops it.
+    """Trains word vectors, a classifier, a regressor or a next-word model. Ctrl-C stops it.
 
     Args:
         data: A path (a str, a Path or a list of Paths); an iterable of texts or of token lists,
             which is read once; a table with the Arrow C stream interface; or a sparse matrix.
-        labels: A label or a list of labels for each text. With these, `model` is "classifier"
-            unless it is given.
+        labels: For each text a label, a list of labels, a dict of their shares or, for a
+            regressor, a number. With these, `model` is "classifier" unless it is given.
         weights: How much each labelled text counts.
         config: A YAML file of options, which the keywords override.
         progress: False is quiet, and True draws a bar. By default a terminal or notebook gets one.
@@ -118,6 +120,23 @@ def tune(data: Data | None = None, labels: Labels | None = None, *, time: float 
         run = _prepare(data, labels, weights, config, options, context)
         return Model(_native.tune(*run, seconds, metric or "",
                                   None if k is None else count_of("k", k), fixed, context))
+
+
+def audit(data: Data | None = None, labels: Labels | None = None, *, k: int = 100,
+          weights: Iterable[float] | None = None, config: FilePath | None = None,
+          progress: Progress = None, **options: Unpack[TrainingKeywords]) -> list[dict[str, Any]]:
+    """The `k` records whose labels are most likely wrong, worst first; `k=-1` gives all.
+
+    Each is judged by a classifier that did not see it. The other arguments are those of `train`.
+
+    Returns:
+        The dicts that `wordkiln audit --format jsonl` prints: `id`, `given`, `suggested`, `score`
+        and `text`. Without `id_field`, `id` is the record's number from 1.
+    """
+    count = sys.maxsize if k == -1 else count_of("k", k)
+    with reporting(progress) as context:
+        run = _prepare(data, labels, weights, config, options, context, labelled=True)
+        return _native.audit(*run, count, context)
 
 
 train.__doc__ = f"{inspect.getdoc(train)}\n{textwrap.dedent(describe_options())}"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -28,7 +28,7 @@ from ._training import train
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Classifier", "Embedder"]
+__all__ = ["Classifier", "Embedder", "Regressor"]
 
 # The folds of a search would share these files.
 _NOT_PARAMETERS = {"input", "output", "checkpoint_every", "resume"}
@@ -135,6 +135,27 @@ class Classifier(ClassifierMixin, _Estimator):
         columns = [self._columns[best[0][0] if best else commonest]
                    for best in self.model_.predict(_records_of(X), **options)]
         return np.asarray(self.classes_[np.array(columns, np.intp)])
+
+
+class Regressor(RegressorMixin, _Estimator):
+    """Predicts a number for each text.
+
+    Attributes:
+        model_: The `wordkiln.Model`.
+    """
+
+    def fit(self, X: Texts, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Regressor:
+        """Trains a new model."""
+        scores = column_or_1d(y, warn=True).astype(float)
+        weights = None if sample_weight is None else np.asarray(sample_weight, float)
+        self.model_ = train(_records_of(X), scores, weights=weights,
+                            **{"progress": False, "model": "regressor", **self._given()})
+        return self
+
+    def predict(self, X: Texts) -> NDArray[np.float64]:
+        """Each text's score."""
+        options = self._query_options()
+        return np.asarray(self.model_.predict(_records_of(X), **options), np.float64)
 
 
 class Embedder(TransformerMixin, _Estimator):

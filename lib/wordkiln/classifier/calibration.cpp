@@ -40,7 +40,7 @@ struct Calibration::Derivatives {
   void add_sigmoids(Entries entries, std::span<const Terms> terms, std::span<const float> logits,
                     double weight) {
     for (size_t k = 0; k < entries.size(); ++k) {
-      const float truth = entries[k].is_true ? 1 : 0;
+      const float truth = entries[k].truth;
       const double chance = sigmoid(logits[k]);
       const double mass = weight * entries[k].labels;
       loss += mass * logistic_loss(logits[k], truth);
@@ -63,10 +63,11 @@ struct Calibration::Derivatives {
     for (size_t k = 0; k < entries.size(); ++k)
       variance += chances[k] * (terms[k][0] - mean) * (terms[k][0] - mean);
     for (size_t k = 0; k < entries.size(); ++k) {
-      if (!entries[k].is_true) continue;
-      loss += weight * (log_sum - logits[k]);
-      slopes[0] += weight * (mean - terms[k][0]);
-      curves[0][0] += weight * variance;
+      if (entries[k].truth == 0) continue;
+      const double mass = weight * entries[k].truth;
+      loss += mass * (log_sum - logits[k]);
+      slopes[0] += mass * (mean - terms[k][0]);
+      curves[0][0] += mass * variance;
     }
   }
 

@@ -16,7 +16,7 @@ float hinge_log_probability(float score, float sharpness = 10);
 struct HeldOutScores {
   struct Entry {
     float score;
-    bool is_true;
+    float truth;       // the label's share, from 0 to 1
     float labels = 1;  // how many it stands for
   };
 

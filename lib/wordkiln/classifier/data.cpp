@@ -14,8 +14,12 @@ namespace {
 // Character n-grams make training several times slower, and matter less the more text there is. In
 // a label tree, every feature also takes a row at each node that it reaches.
 constexpr uint64_t kMostTokensForCharacters = 20'000'000;
+constexpr uint64_t kMostLongTextTokensForCharacters = 1'000'000;
 constexpr uint64_t kMostTreeTokensForCharacters = 1'000'000;
 constexpr uint64_t kMostTreeTokensForBigrams = 5'000'000;
+
+// The mean length from which a text has words to spare.
+constexpr uint64_t kLongTextTokens = 100;
 
 // What `max_features: auto` keeps to.
 constexpr size_t kTableBytes = 160 * kMebibyte;
@@ -30,9 +34,12 @@ bool may_use_tree(const Options& options) {
          options.tree == "learned" && options.head != HeadKind::low_rank && options.dim == kAuto;
 }
 
-void choose_ngrams(Options& options, uint64_t tokens, bool tree) {
+void choose_ngrams(Options& options, uint64_t tokens, const ClassifierData& data) {
+  const bool tree = data.needs_tree;
   if (options.char_ngrams == kAutoLengths) {
-    const uint64_t most = tree ? kMostTreeTokensForCharacters : kMostTokensForCharacters;
+    const uint64_t most = tree                  ? kMostTreeTokensForCharacters
+                          : data.has_long_texts ? kMostLongTextTokensForCharacters
+                                                : kMostTokensForCharacters;
     options.char_ngrams = tokens > 0 && tokens <= most ? LengthRange{3, 5} : LengthRange{};
   }
   if (options.word_ngrams == kAuto) {
@@ -42,7 +49,9 @@ void choose_ngrams(Options& options, uint64_t tokens, bool tree) {
 
 size_t flat_table_capacity(const Options& options, size_t labels) {
   size_t width = options.dim;
-  if (width == kAuto) {
+  if (options.loss == LossKind::squared_error) {
+    width = 1;
+  } else if (width == kAuto) {
     const bool linear = labels <= kMostFlatLabels || options.head == HeadKind::linear;
     width = std::max(linear ? labels : 0, default_dim(labels));
   }
@@ -57,7 +66,8 @@ FeatureList choose_features(const LabelledText& text, ClassifierData& data,
   const size_t labels = text.labels().size();
   data.needs_tree =
       may_use_tree(options) && (labels > kMostFlatLabels || options.loss == LossKind::hsigmoid);
-  choose_ngrams(options, text.token_count(), data.needs_tree);
+  data.has_long_texts = text.token_count() >= kLongTextTokens * text.size();
+  choose_ngrams(options, text.token_count(), data);
   const FeatureCounts counts(text, ngrams_of(options), options.max_features, context);
   const FeatureList kept = data.initial ? features_to_keep(*data.initial) : FeatureList();
   if (options.max_features != kAuto)
@@ -91,6 +101,13 @@ double mean_features(const Examples& examples, const FeatureSpace& space) {
   return total / count;
 }
 
+std::string describe_targets(const ClassifierData& data) {
+  if (data.examples->targets() == Targets::scores) return "scores";
+  const char* hard = data.single_label ? "one a record" : "several a record";
+  const char* soft = data.single_label ? "shares that sum to 1" : "independent shares";
+  return fmt::format("{} labels ({})", data.labels(), data.has_shares() ? soft : hard);
+}
+
 }  // namespace
 
 size_t default_dim(size_t labels) { return labels <= 32 ? 64 : 128; }
@@ -107,11 +124,14 @@ ClassifierData read_classifier_data(const RecordSource& input, const InitialMode
                                     const Options& options, const Context& context) {
   ClassifierData data{.untrained = {.options = options}, .initial = initial};
   if (data.initial) adopt_options(*data.initial, data.untrained.options);
+  const bool scored = options.loss == LossKind::squared_error;
   const LabelledText text(input, data.untrained.options.tokenizer, options.min_label_count,
-                          data.initial ? data.initial->labels : Vocabulary(), context);
+                          data.initial ? data.initial->labels : Vocabulary(), context,
+                          scored ? Targets::scores : Targets::shares);
   if (initial) warn_of_fading_labels(initial->labels, text.labels(), context.listener());
   data.untrained.labels = text.labels();
   data.hash = text.hash();
+  data.score_origin = text.score_origin();
   store_features(choose_features(text, data, context), data.untrained);
   data.space = std::make_unique<const FeatureSpace>(feature_space_of(data.untrained));
   if (data.space->size() == 0) {
@@ -124,9 +144,8 @@ ClassifierData read_classifier_data(const RecordSource& input, const InitialMode
       data.examples->single_label() &&
       (!data.initial || has_exclusive_labels(*data.initial) || data.initial->labels.empty());
   data.features_per_example = mean_features(*data.examples, *data.space);
-  context.note(fmt::format("read {} records: {} labels ({}), {} features", data.examples->size(),
-                           data.labels(), data.single_label ? "one a record" : "several a record",
-                           data.space->size()));
+  context.note(fmt::format("read {} records: {}, {} features", data.examples->size(),
+                           describe_targets(data), data.space->size()));
   return data;
 }
 

@@ -15,18 +15,21 @@ inline constexpr size_t kMostFlatLabels = 1024;
 // The `dim` of a low-rank head, unless the user gives one.
 size_t default_dim(size_t labels);
 
-// A classifier's input, read and encoded once for all of its trials.
+// A classifier's or a regressor's input, read and encoded once for all of its trials.
 struct ClassifierData {
   Model untrained;  // the labels, the features, and the options that those were made with
   InitialModel initial;
   std::unique_ptr<const FeatureSpace> space;
   std::unique_ptr<const Examples> examples;
   uint64_t hash = 0;
+  double score_origin = 0;  // see LabelledText
   bool single_label = true;
   bool needs_tree = false;
+  bool has_long_texts = false;
   double features_per_example = 0;
 
   size_t labels() const { return untrained.labels.size(); }
+  bool has_shares() const { return examples->targets() == Targets::shares; }
   // `options` with the features' options as they were chosen, and with what `init` dictates.
   Options resolve(Options options) const;
 };

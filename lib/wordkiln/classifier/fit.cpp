@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/naive_bayes.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/encoders/records.h"
@@ -24,8 +25,6 @@ constexpr size_t kTreeTableBytes = 1000 * kMebibyte;
 // Products with an output table are faster for several examples at once. A linear head has none,
 // and takes longer steps, which must not add up.
 constexpr size_t kLowRankBlock = 16;
-// On small data, many threads would only fight over the same rows and step on stale ones.
-constexpr size_t kVisitsPerThread = 4096;
 
 // The bias weight at which a linear head gives a class this probability.
 float bias_for(float share, const Options& options) {
@@ -33,6 +32,10 @@ float bias_for(float share, const Options& options) {
                       : options.binary_loss == BinaryLoss::logistic ? std::log(share / (1 - share))
                                                                     : 2 * share - 1;
   return score / kBiasValue;
+}
+
+void copy_shares(const Example& example, std::span<float> shares) {
+  for (size_t k = 0; k < example.labels.size(); ++k) shares[example.labels[k]] = example.value(k);
 }
 
 class ClassifierFit {
@@ -66,9 +69,7 @@ class ClassifierFit {
     } else {
       plan_flat_head();
     }
-    Context loop = context_;
-    loop.threads = std::min(context_.thread_count(), 2 + visits_.size() / kVisitsPerThread);
-    run_training(model_, std::move(plan_), loop);
+    run_training(model_, std::move(plan_), context_for(visits_, context_));
     return std::move(model_);
   }
 
@@ -97,6 +98,12 @@ class ClassifierFit {
   void plan_flat_head() {
     const bool linear = options_.head == HeadKind::linear;
     plan_.hidden_size = linear ? data_.labels() : options_.dim;
+    encoding_.draws_labels =
+        options_.loss == LossKind::hsigmoid || options_.loss == LossKind::sampled_softmax;
+    if (options_.feature_weights == FeatureWeights::naive_bayes) {
+      rates_ = naive_bayes_rates(data_, visits_, data_.labels(), copy_shares, context_);
+      encoding_.rates = rates_;
+    }
     const MatrixView<float> input =
         add_table(kInputTable, data_.space->size() + 1, plan_.hidden_size);
     LossSettings loss{.kind = options_.loss,
@@ -215,6 +222,7 @@ class ClassifierFit {
   Model model_;
   RecordEncoding encoding_;
   std::vector<float> shares_;
+  std::vector<float> rates_;
   Plan plan_;
   std::optional<LossFactory> loss_;
   Tree label_tree_;
@@ -222,6 +230,12 @@ class ClassifierFit {
 };
 
 }  // namespace
+
+Context context_for(std::span<const Visit> visits, Context context) {
+  constexpr size_t kVisitsPerThread = 4096;
+  context.threads = std::min(context.thread_count(), 2 + visits.size() / kVisitsPerThread);
+  return context;
+}
 
 Model fit_classifier(const ClassifierData& data, std::span<const Visit> visits,
                      const Options& options, const Calibration& calibration,

@@ -49,10 +49,19 @@ constexpr size_t kFewestLowRankLabels = 12;
 // Past this many visits, more epochs than the fewest seldom pay.
 constexpr size_t kEnoughVisits = 3'000'000;
 constexpr size_t kFewestEpochs = 3;
+// Among more labels than this, few features tell much alone, and counting them takes long.
+constexpr size_t kMostNaiveBayesLabels = 32;
+// A long text makes its point many times over, so it can do without half of its features.
+constexpr double kLongTextDropout = 0.5;
+constexpr size_t kLongTextEpochs = 6;
 constexpr size_t kEpochsForFewRecords = 50;
 
 bool is_label_tree(const Preset& preset) {
   return preset.loss == hsigmoid && preset.head == kLinear;
+}
+
+bool is_flat_and_linear(const Preset& preset) {
+  return preset.head == kLinear && !is_label_tree(preset);
 }
 
 class Shortlist {
@@ -64,6 +73,7 @@ class Shortlist {
           (options.head == HeadKind::automatic || options.head == preset.head) &&
           (options.binary_loss == kNeither || options.binary_loss == preset.binary_loss) &&
           (options.dim == kAuto || preset.head == kLowRank) &&
+          (options.feature_weights != FeatureWeights::naive_bayes || is_flat_and_linear(preset)) &&
           (options.tree == "learned" || !is_label_tree(preset))) {
         presets_.push_back(preset);
       }
@@ -95,6 +105,7 @@ Shortlist shortlist_for(const Options& options, const ClassifierData& data) {
     list.prefer([](const Preset& r) { return r.head == kLinear; });
   }
   list.prefer([](const Preset& r) { return r.head == kLinear || r.loss != one_vs_all; });
+  if (data.has_shares()) list.prefer([](const Preset& r) { return r.binary_loss != kHinge; });
   list.prefer([](const Preset& r) { return r.binary_loss != kLogistic; });
   return list;
 }
@@ -104,11 +115,14 @@ Options follow(const Preset& preset, size_t epochs, Options options, const Class
   options.head = preset.head;
   options.binary_loss = preset.binary_loss;
   if (options.dim == kAuto && preset.head == kLowRank) options.dim = default_dim(data.labels());
+  if (options.feature_weights == FeatureWeights::automatic)
+    options.feature_weights = FeatureWeights::idf;
   if (options.lr == kAutoReal) options.lr = preset.lr;
   if (options.dropout == kAutoReal) {
     // With few features in a record, each one is needed.
     constexpr double kFewFeatures = 10;
     options.dropout = data.features_per_example < kFewFeatures ? 0 : preset.dropout;
+    if (data.has_long_texts && is_flat_and_linear(preset)) options.dropout = kLongTextDropout;
   }
   if (options.epochs == kAuto) {
     options.epochs =
@@ -121,6 +135,9 @@ Options follow(const Preset& preset, size_t epochs, Options options, const Class
 
 void check_classifier_options(const Options& options) {
   if (!Shortlist(options).presets().empty()) return;
+  if (options.feature_weights == FeatureWeights::naive_bayes)
+    throw UsageError(
+        "$feature_weights naive_bayes needs a linear head under softmax or one_vs_all");
   if (options.head == kLinear && options.dim != kAuto) {
     throw UsageError(
         "dim: a linear head has a weight for each label, and no dim; leave one of the two out");
@@ -137,6 +154,14 @@ void check_classifier_options(const Options& options) {
 std::vector<Options> candidate_options(const Options& options, const ClassifierData& data) {
   check_classifier_options(options);
   const Shortlist list = shortlist_for(options, data);
+  if (const auto linear = std::ranges::find_if(list.presets(), is_flat_and_linear);
+      data.has_long_texts && linear != list.presets().end() &&
+      data.labels() <= kMostNaiveBayesLabels) {
+    // Trials are dear here, and a linear head has features enough to be the best.
+    std::vector<Options> candidates{follow(*linear, kLongTextEpochs, options, data)};
+    if (auto other = with_naive_bayes(candidates[0], options, data)) candidates.push_back(*other);
+    return candidates;
+  }
   if (list.presets().size() > 2) {
     // Between the low-rank softmax and the hinge, the linear softmax is hardly ever the best. The
     // hinge gets one trial, which then takes about as long as the other.
@@ -156,6 +181,18 @@ std::vector<Options> candidate_options(const Options& options, const ClassifierD
     }
   }
   return candidates;
+}
+
+std::optional<Options> with_naive_bayes(Options candidate, const Options& options,
+                                        const ClassifierData& data) {
+  // A rate that the user has set was found for features that all learn alike.
+  const bool is_open =
+      options.feature_weights == FeatureWeights::automatic && options.lr == kAutoReal;
+  if (!is_open || candidate.head != kLinear || has_label_tree(candidate) ||
+      data.labels() > kMostNaiveBayesLabels)
+    return std::nullopt;
+  candidate.feature_weights = FeatureWeights::naive_bayes;
+  return candidate;
 }
 
 Options options_for_few_records(const Options& options, const ClassifierData& data) {
@@ -183,8 +220,9 @@ std::string describe_hyperparameters(const Options& options) {
   std::string loss(name_of(options.loss));
   if (has_label_tree(options)) loss += " on a learned label tree";
   if (options.loss == one_vs_all) loss += fmt::format(" ({})", name_of(options.binary_loss));
-  return fmt::format("loss {}, head {}{}, epochs {}", loss, name_of(options.head),
+  return fmt::format("loss {}, head {}{}{}, epochs {}", loss, name_of(options.head),
                      options.head == kLowRank ? fmt::format(" (dim {})", options.dim) : "",
+                     options.feature_weights == FeatureWeights::naive_bayes ? ", naive_bayes" : "",
                      options.epochs);
 }
 

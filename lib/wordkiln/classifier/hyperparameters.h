@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,10 @@ void check_classifier_options(const Options& options);
 
 // The ways worth trying to fill in what `options` leave at `auto`, the most promising first.
 std::vector<Options> candidate_options(const Options& options, const ClassifierData& data);
+
+// `candidate` with naive-Bayes weights, if `options` leave that open and they are worth a trial.
+std::optional<Options> with_naive_bayes(Options candidate, const Options& options,
+                                        const ClassifierData& data);
 
 // The one way to take when there are too few records to compare any.
 Options options_for_few_records(const Options& options, const ClassifierData& data);

@@ -7,8 +7,11 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/predictor.h"
 #include "wordkiln/classifier/pruning.h"
+#include "wordkiln/classifier/regressor.h"
+#include "wordkiln/classifier/regressor_training.h"
 #include "wordkiln/classifier/training.h"
 #include "wordkiln/eval/classification.h"
+#include "wordkiln/eval/regression.h"
 
 namespace wordkiln {
 namespace {
@@ -31,6 +34,7 @@ std::vector<Tunable> tunables() {
           shaping("loss"),
           shaping("head"),
           shaping("binary_loss"),
+          {.key = "feature_weights"},
           shaping("max_features"),
           shaping("tokenizer", {"words", "whitespace"}),
           shaping("word_ngrams", {"1", "2", "3"}),
@@ -45,9 +49,9 @@ class ClassifierKind final : public Kind {
   ClassifierKind()
       : Kind({.defaults = classifier_defaults(),
               .keys = {"label_field", "weight_field", "label_separator", "label_columns",
-                       "label_from", "head", "binary_loss", "class_weight", "compatible",
-                       "min_label_count", "char_ngrams", "buckets", "word_ngrams", "max_features",
-                       "dropout"},
+                       "label_from", "head", "binary_loss", "feature_weights", "class_weight",
+                       "compatible", "min_label_count", "char_ngrams", "buckets", "word_ngrams",
+                       "max_features", "dropout"},
               .losses = set_of(automatic, hsigmoid, sampled_softmax, softmax, one_vs_all),
               .reading = Reading::labelled,
               .task = classification_task(open_classifier),
@@ -88,8 +92,53 @@ class ClassifierKind final : public Kind {
   }
 };
 
+Options regressor_defaults() {
+  Options options = classifier_defaults();
+  options.model = "regressor";
+  options.loss = LossKind::squared_error;
+  options.head = HeadKind::linear;
+  return options;
+}
+
+class RegressorKind final : public Kind {
+ public:
+  RegressorKind()
+      : Kind({.defaults = regressor_defaults(),
+              .keys = {"label_field", "weight_field", "label_from", "feature_weights",
+                       "char_ngrams", "word_ngrams", "max_features", "dropout"},
+              .losses = set_of(LossKind::squared_error),
+              .reading = Reading::scored,
+              .task = regression_task(open_regressor),
+              .tunables = tunables()}) {}
+
+  void check(const Options& options, const Origins& origin) const override {
+    if (options.dim == kAuto) return;
+    throw UsageError("{}: a regressor has one weight for each feature; leave it out",
+                     origin("dim"));
+  }
+
+  Trainer prepare(const RecordSource& input, const InitialModel& initial, const Options& options,
+                  const Context& context) const override {
+    return prepare_regressor(input, initial, options, context);
+  }
+
+  std::unique_ptr<Predictor> predictor(const Model& model) const override {
+    return open_regressor(model);
+  }
+
+  Embedder embedder(const Model& /*model*/) const override {
+    throw UsageError("a regressor gives a text one number, and no vector; use `predict`");
+  }
+
+  std::unique_ptr<Pruner> pruner(const Model& model, const Context& context) const override {
+    return make_feature_pruner(model, context);
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Kind> make_classifier_kind() { return std::make_unique<ClassifierKind>(); }
+
+std::unique_ptr<Kind> make_regressor_kind() { return std::make_unique<RegressorKind>(); }
 
 }  // namespace wordkiln

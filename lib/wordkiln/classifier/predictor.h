@@ -6,10 +6,9 @@
 
 #include "wordkiln/classifier/calibration.h"
 #include "wordkiln/classifier/label_scorer.h"
+#include "wordkiln/classifier/record_features.h"
 #include "wordkiln/model/model.h"
 #include "wordkiln/model/predictor.h"
-#include "wordkiln/text/features.h"
-#include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
 
@@ -27,7 +26,6 @@ class Classifier final : public Predictor {
   const Vocabulary& classes() const override { return labels_; }
   void predict(const Record& record, size_t k, float threshold,
                std::vector<Prediction>& best) override;
-  // A word is credited with its character n-grams too.
   std::vector<FeatureWeight> explain(const Record& record, uint32_t id, size_t count) override;
 
   // The record's hidden vector, which is zero if it has no known feature. It lasts until the next
@@ -35,18 +33,11 @@ class Classifier final : public Predictor {
   std::span<const float> embed(const Record& record);
 
  private:
-  void featurize(const Record& record);
-
   const Vocabulary& labels_;
   std::span<const float> prior_;
   Calibration calibration_;
-  std::shared_ptr<const FeatureSpace> space_;
+  RecordFeatures features_;
   std::unique_ptr<LabelScorer> scorer_;
-  Tokenizer tokenizer_;
-  Featurizer featurizer_;
-  std::span<const std::string_view> tokens_;
-  std::vector<uint32_t> terms_;
-  IdGroups vector_;
   LabelScores scores_;
 };
 

@@ -27,6 +27,7 @@ Choice choose(const ClassifierData& data, const Options& options, std::span<cons
   resumed.loss = then.loss;
   resumed.head = then.head;
   resumed.binary_loss = then.binary_loss;
+  resumed.feature_weights = then.feature_weights;
   resumed.dim = then.dim;
   resumed.epochs = then.epochs;
   resumed.lr = then.lr;
@@ -36,8 +37,8 @@ Choice choose(const ClassifierData& data, const Options& options, std::span<cons
 
 Split final_split(const Examples& examples, uint64_t seed) {
   if (examples.size() >= kManyRecords) {
-    return split_examples(examples, examples.size() / kCalibrationRecords, 0, examples.size(),
-                          seed);
+    const Folds folds(examples, examples.size(), seed);
+    if (folds.texts() >= kManyRecords) return folds.split(folds.texts() / kCalibrationRecords, 0);
   }
   Split all{std::vector<uint32_t>(examples.size())};
   std::iota(all.trained.begin(), all.trained.end(), 0);
@@ -51,11 +52,13 @@ Model train_classifier(const ClassifierData& data, const Options& given, const V
       example_weights(*data.examples, data.labels(), options.class_weight);
   const Split split = final_split(*data.examples, options.seed);
   Choice choice = choose(data, options, weights, split.held_out.empty(), context);
-  context.note(fmt::format(
-      "chose {}{}", describe_hyperparameters(choice.options),
-      choice.precision
-          ? fmt::format(": precision at 1 is {:.1f}% on held-out records", 100 * *choice.precision)
-          : ""));
+  context.note(
+      fmt::format("chose {}{}", describe_hyperparameters(choice.options),
+                  choice.precision
+                      ? fmt::format(": {} is {:.1f}% on held-out records",
+                                    data.has_shares() ? "the best label's share" : "precision at 1",
+                                    100 * *choice.precision)
+                      : ""));
 
   Model model = fit_classifier(data, visits_to(split.trained, weights), choice.options,
                                choice.calibration, validate, context);
@@ -78,6 +81,7 @@ Options classifier_defaults() {
   Options options;
   options.model = "classifier";
   options.loss = LossKind::automatic;
+  options.feature_weights = FeatureWeights::automatic;
   options.tree = "learned";
   options.dim = kAuto;
   options.negatives = 64;
@@ -95,6 +99,8 @@ Options classifier_defaults() {
 Trainer prepare_classifier(const RecordSource& input, const InitialModel& initial,
                            const Options& options, const Context& context) {
   check_classifier_options(options);
+  if (initial && initial->options.loss == LossKind::squared_error)
+    throw UsageError("$init is a regressor, and a classifier cannot start from one");
   const auto data = std::make_shared<const ClassifierData>(
       read_classifier_data(input, initial, options, context));
   return [=](const Options& chosen, const Validator& validate, const Context& run) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <numeric>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/random.h"
@@ -11,19 +10,12 @@
 #include "wordkiln/classifier/fit.h"
 #include "wordkiln/classifier/hyperparameters.h"
 #include "wordkiln/classifier/label_scorer.h"
+#include "wordkiln/classifier/wave_progress.h"
 
 namespace wordkiln {
 namespace {
 
-constexpr size_t kFolds = 5;
-constexpr size_t kMostTrialExamples = 50'000;
-constexpr size_t kMostHeldOut = 5'000;
-// Small data gets more folds, until this many records have been held out.
-constexpr size_t kEnoughHeldOut = 1'500;
-constexpr size_t kFewestHeldOut = 30;
-// Long records get fewer folds: together they train on at most this many features an epoch. If that
-// leaves too few records held out to tell the candidates apart, none is tried.
-constexpr double kMostFoldFeatures = 5e6;
+// If long records leave fewer than this held out, no candidate is tried.
 constexpr size_t kFewestToCompare = 100;
 // Of a record's wrong labels, the likeliest this many are kept, and a sample of as many others.
 constexpr size_t kScoresKept = 12;
@@ -39,12 +31,13 @@ struct Trial {
   Options options;
   Calibration calibration;
   double precision = 0;
-  // The share of wrong first labels plus the Brier score, which is less noisy.
+  // The share of wrong first labels plus the Brier score, which is less noisy. With shares it is
+  // the latter alone.
   double cost = INFINITY;
   std::exception_ptr failure;
 };
 
-void judge(const HeldOutScores& held_out, Trial& trial) {
+void judge(const HeldOutScores& held_out, Targets targets, Trial& trial) {
   trial.calibration.fit(held_out);
   double total = 0;
   double right = 0;
@@ -56,88 +49,76 @@ void judge(const HeldOutScores& held_out, Trial& trial) {
     chances.clear();
     for (const HeldOutScores::Entry& entry : entries) chances.push_back(entry.score);
     total += weight;
-    if (entries[std::max_element(chances.begin(), chances.end()) - chances.begin()].is_true)
-      right += weight;
+    right +=
+        weight * entries[std::max_element(chances.begin(), chances.end()) - chances.begin()].truth;
     trial.calibration.to_probabilities(chances);
     for (size_t k = 0; k < entries.size(); ++k) {
-      const double error = chances[k] - (entries[k].is_true ? 1.0 : 0.0);
+      const double error = chances[k] - entries[k].truth;
       squares += weight * entries[k].labels * error * error;
     }
   }
   trial.precision = right / total;
-  trial.cost = 1 - trial.precision + squares / total;
+  trial.cost = (targets == Targets::shares ? 0 : 1 - trial.precision) + squares / total;
 }
 
 void add_record(const Example& example, const LabelScores& all, bool exclusive, Random& random,
                 HeldOutScores& scores) {
   std::vector<float> wrong;
-  std::vector<float> right;
+  std::vector<HeldOutScores::Entry> right;
+  std::vector<bool> found(example.labels.size());
   for (size_t k = 0; k < all.labels.size(); ++k) {
-    const bool is_true =
-        std::binary_search(example.labels.begin(), example.labels.end(), all.labels[k]);
-    (is_true ? right : wrong).push_back(all.values[k]);
+    const auto at = std::lower_bound(example.labels.begin(), example.labels.end(), all.labels[k]);
+    if (at == example.labels.end() || *at != all.labels[k]) {
+      wrong.push_back(all.values[k]);
+      continue;
+    }
+    right.push_back({all.values[k], example.value(at - example.labels.begin())});
+    found[at - example.labels.begin()] = true;
   }
   // In a softmax, a true label that a tree's search missed counts as its worst find.
-  if (exclusive)
-    right.resize(example.labels.size(), *std::min_element(all.values.begin(), all.values.end()));
+  for (size_t k = 0; exclusive && k < found.size(); ++k) {
+    if (!found[k])
+      right.push_back({*std::min_element(all.values.begin(), all.values.end()), example.value(k)});
+  }
 
   const size_t best = wrong.size() <= 2 * kScoresKept ? wrong.size() : kScoresKept;
   std::partial_sort(wrong.begin(), wrong.begin() + static_cast<ptrdiff_t>(best), wrong.end(),
                     std::greater());
-  for (size_t k = 0; k < best; ++k) scores.entries.push_back({wrong[k], false});
+  for (size_t k = 0; k < best; ++k) scores.entries.push_back({wrong[k], 0});
   const size_t rest = wrong.size() - best;
   for (size_t k = 0; rest > 0 && k < kScoresKept; ++k) {
     scores.entries.push_back(
-        {wrong[best + random.below(rest)], false, static_cast<float>(rest) / kScoresKept});
+        {wrong[best + random.below(rest)], 0, static_cast<float>(rest) / kScoresKept});
   }
-  for (const float score : right) scores.entries.push_back({score, true});
+  scores.entries.insert(scores.entries.end(), right.begin(), right.end());
   scores.offsets.push_back(scores.entries.size());
 }
-
-// Shows the runs of a wave of trials as one stage.
-class WaveProgress final : public Progress {
- public:
-  WaveProgress(const Context& outer, std::atomic<uint64_t>& done, uint64_t total)
-      : outer_(outer), done_(done), total_(total) {}
-
-  void update(const Status& status) override {
-    if (status.done < seen_) return;
-    const uint64_t done = done_ += status.done - std::exchange(seen_, status.done);
-    outer_.update({"trials", std::min(static_cast<double>(done) / static_cast<double>(total_), 1.0),
-                   done, "records"});
-  }
-  bool stop_requested() const override { return outer_.stop_requested(); }
-
- private:
-  const Context& outer_;
-  std::atomic<uint64_t>& done_;
-  uint64_t total_;
-  uint64_t seen_ = 0;
-};
 
 class Trials {
  public:
   Trials(const ClassifierData& data, const Options& options, std::span<const float> weights,
          const Context& context)
-      : data_(data), weights_(weights), context_(context), threads_(context.thread_count()) {
-    const size_t stride =
-        std::max(kFolds, std::min(data.examples->size(), kMostTrialExamples) / kMostHeldOut);
-    while (splits_.size() < kFolds && held_out_ < kEnoughHeldOut) {
-      splits_.push_back(
-          split_examples(*data.examples, stride, splits_.size(), kMostTrialExamples, options.seed));
-      held_out_ += splits_.back().held_out.size();
-      trained_ += splits_.back().trained.size();
-      const auto with_next = static_cast<double>(trained_ + splits_.back().trained.size());
-      is_costly_ = with_next * data.features_per_example > kMostFoldFeatures;
-      if (is_costly_ && held_out_ >= kFewestHeldOut) break;
-    }
+      : data_(data),
+        weights_(weights),
+        context_(context),
+        threads_(context.thread_count()),
+        folds_(*data.examples, data.features_per_example, options.seed) {}
+
+  bool have_enough_data() const { return folds_.have_enough_data(); }
+  bool are_worth_their_cost() const {
+    return !folds_.is_costly || folds_.held_out >= kFewestToCompare;
   }
 
-  bool have_enough_data() const { return held_out_ >= kFewestHeldOut; }
-  bool are_worth_their_cost() const { return !is_costly_ || held_out_ >= kFewestToCompare; }
-
-  Trial best_of(const std::vector<Options>& candidates, bool epochs_are_free) {
+  Trial best_of(const std::vector<Options>& candidates, const Options& asked,
+                bool epochs_are_free) {
     run(candidates);
+    const auto has_naive_bayes = [](const Options& options) {
+      return options.feature_weights == FeatureWeights::naive_bayes;
+    };
+    if (const auto next = with_naive_bayes(best().options, asked, data_);
+        next && std::ranges::none_of(candidates, has_naive_bayes)) {
+      run({*next});
+    }
     while (epochs_are_free) {
       const std::optional<Options> next = next_epochs();
       if (!next) break;
@@ -159,7 +140,9 @@ class Trials {
     size_t fewest = next.epochs;
     size_t most = next.epochs;
     for (const Trial& trial : trials_) {
-      if (trial.options.loss != next.loss || trial.options.head != next.head) continue;
+      if (trial.options.loss != next.loss || trial.options.head != next.head ||
+          trial.options.feature_weights != next.feature_weights)
+        continue;
       fewest = std::min(fewest, trial.options.epochs);
       most = std::max(most, trial.options.epochs);
     }
@@ -167,46 +150,41 @@ class Trials {
     const bool more = next.epochs == most;
     if (best().failure || (!more && next.epochs != fewest)) return std::nullopt;
     next.epochs = static_cast<size_t>(more ? epochs * kEpochFactor : epochs / kEpochFactor);
-    const double cost = cost_of_visit(next, data_) * static_cast<double>(trained_ * next.epochs);
+    const double cost =
+        cost_of_visit(next, data_) * static_cast<double>(folds_.trained * next.epochs);
     if (next.epochs == 0 || next.epochs > kMostTrialEpochs || cost > kCheapTrial)
       return std::nullopt;
     return next;
   }
 
-  size_t side_by_side(const std::vector<Options>& wave) const {
-    size_t width = 1;
-    for (const Options& options : wave)
-      width = std::max(width, options.dim == kAuto ? data_.labels() : options.dim);
-    const size_t weights = (data_.space->size() + 1) * Matrix<float>::stride_for(width);
-    return std::clamp<size_t>(kTrialWeights / weights, 1, threads_);
-  }
-
   void run(const std::vector<Options>& wave) {
     uint64_t visits = 0;
     for (const Options& options : wave)
-      visits += trained_ * std::min(options.epochs, kMostTrialEpochs);
+      visits += folds_.trained * std::min(options.epochs, kMostTrialEpochs);
     std::atomic<uint64_t> done = 0;
     const size_t first = trials_.size();
     for (const Options& options : wave)
       trials_.push_back({options, Calibration(options, data_.single_label)});
-    parallel_for(wave.size(), side_by_side(wave), [&](size_t index, size_t /*thread*/) {
-      Trial& trial = trials_[first + index];
-      try {
-        HeldOutScores scores;
-        for (const Split& split : splits_) {
-          WaveProgress wave_progress(context_, done, visits);
-          Context alone = context_.local(wave_progress);
-          alone.threads = 1;
-          score_held_out(train(trial, split, alone), data_, split.held_out, weights_, scores,
-                         alone);
-        }
-        judge(scores, trial);
-      } catch (const Interrupted&) {
-        throw;
-      } catch (const Error&) {  // a rate that the user set may suit one loss and not another
-        trial.failure = std::current_exception();
-      }
-    });
+    parallel_for(
+        wave.size(), models_side_by_side(data_, wave, threads_),
+        [&](size_t index, size_t /*thread*/) {
+          Trial& trial = trials_[first + index];
+          try {
+            HeldOutScores scores;
+            for (const Split& split : folds_.splits) {
+              WaveProgress wave_progress(context_, done, visits);
+              Context alone = context_.local(wave_progress);
+              alone.threads = 1;
+              score_held_out(train(trial, split, alone), data_, split.held_out, weights_, scores,
+                             alone);
+            }
+            judge(scores, data_.examples->targets(), trial);
+          } catch (const Interrupted&) {
+            throw;
+          } catch (const Error&) {  // a rate that the user set may suit one loss and not another
+            trial.failure = std::current_exception();
+          }
+        });
     for (size_t i = first; trials_.size() > 1 && i < trials_.size(); ++i) {
       const Trial& trial = trials_[i];
       context_.note(
@@ -228,34 +206,19 @@ class Trials {
   std::span<const float> weights_;
   const Context& context_;
   size_t threads_;
-  std::vector<Split> splits_;
-  size_t held_out_ = 0;  // over all splits
-  size_t trained_ = 0;
-  bool is_costly_ = false;
+  TrialSplits folds_;
   std::vector<Trial> trials_;
 };
 
 }  // namespace
 
-Split split_examples(const Examples& examples, size_t stride, size_t fold, size_t most_examples,
-                     uint64_t seed) {
-  std::vector<uint32_t> ids(examples.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  Random(seed).shuffle(ids);
-  ids.resize(std::min(ids.size(), most_examples));
-  std::vector<std::pair<uint32_t, uint32_t>> order(ids.size());  // rarest label, place in `ids`
-  for (uint32_t i = 0; i < ids.size(); ++i) order[i] = {examples[ids[i]].labels.back(), i};
-  std::sort(order.begin(), order.end());
-
-  Split split;
-  for (size_t i = 0; i < order.size(); ++i) {
-    const uint32_t label = order[i].first;
-    const bool has_company = (i > 0 && order[i - 1].first == label) ||
-                             (i + 1 < order.size() && order[i + 1].first == label);
-    (i % stride == fold && has_company ? split.held_out : split.trained)
-        .push_back(ids[order[i].second]);
-  }
-  return split;
+size_t models_side_by_side(const ClassifierData& data, std::span<const Options> wave,
+                           size_t threads) {
+  size_t width = 1;
+  for (const Options& options : wave)
+    width = std::max(width, options.dim == kAuto ? data.labels() : options.dim);
+  const size_t weights = (data.space->size() + 1) * Matrix<float>::stride_for(width);
+  return std::clamp<size_t>(kTrialWeights / weights, 1, threads);
 }
 
 void score_held_out(const Model& model, const ClassifierData& data, std::span<const uint32_t> ids,
@@ -295,8 +258,8 @@ Choice choose_by_trials(const ClassifierData& data, const Options& options,
   }
   // What suits a part of the data says little about the epochs for much more of it.
   const bool epochs_are_free =
-      options.epochs == kAuto && data.examples->size() <= 2 * kMostTrialExamples;
-  const Trial best = trials.best_of(candidates, epochs_are_free);
+      options.epochs == kAuto && data.examples->size() <= 2 * TrialSplits::kMostExamples;
+  const Trial best = trials.best_of(candidates, options, epochs_are_free);
   return {best.options, best.calibration, best.precision};
 }
 

@@ -7,18 +7,13 @@
 
 #include "wordkiln/classifier/calibration.h"
 #include "wordkiln/classifier/data.h"
+#include "wordkiln/classifier/folds.h"
 
 namespace wordkiln {
 
-struct Split {
-  std::vector<uint32_t> trained;
-  std::vector<uint32_t> held_out;
-};
-
-// Holds out one example in `stride`, evenly over the labels, and never a label's only one. Each
-// `fold` below `stride` holds out others. At most `most_examples` take part.
-Split split_examples(const Examples& examples, size_t stride, size_t fold, size_t most_examples,
-                     uint64_t seed);
+// How many models with any of these options may train at once, within a bound on their memory.
+size_t models_side_by_side(const ClassifierData& data, std::span<const Options> wave,
+                           size_t threads);
 
 // Adds what `model` makes of the examples `ids` to `scores`.
 void score_held_out(const Model& model, const ClassifierData& data, std::span<const uint32_t> ids,

@@ -128,6 +128,12 @@ void start_flat_head(const Model& initial, const Model& model, const FeatureSpac
   }
 }
 
+void start_regressor(const Model& initial, const FeatureSpace& space, MatrixView<float> input) {
+  for_each_old_weight(initial, space, 1, [&](size_t feature, size_t /*column*/, float weight) {
+    std::fill_n(input[feature], input.cols, weight);
+  });
+}
+
 GrownTree::GrownTree(const Model& initial, const Vocabulary& labels, const IdGroups& centroids,
                      size_t most_children, uint64_t seed, const Context& context)
     : initial_(initial) {

@@ -20,6 +20,9 @@ FeatureList features_to_keep(const Model& initial);
 void start_flat_head(const Model& initial, const Model& model, const FeatureSpace& space,
                      MatrixView<float> input, MatrixView<float> output, const Context& context);
 
+// Copies an old regressor's weights into each column.
+void start_regressor(const Model& initial, const FeatureSpace& space, MatrixView<float> input);
+
 // An old label tree, with its labels renumbered and the new ones in a subtree of its root.
 class GrownTree {
  public:

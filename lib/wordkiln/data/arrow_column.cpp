@@ -1,5 +1,6 @@
 #include "wordkiln/data/arrow_column.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -25,6 +26,32 @@ bool ArrowColumn::can_read(const ArrowSchema& schema) {
   const std::string_view format = schema.format;
   return is_scalar(
       format == "+l" || format == "+L" || format.starts_with("+w:") ? *schema.children[0] : schema);
+}
+
+bool ArrowColumn::is_map(const ArrowSchema& schema) {
+  const std::string_view format = schema.format;
+  if (format == "+m") return is_map(*schema.children[0]);
+  return format == "+s" && std::all_of(schema.children, schema.children + schema.n_children,
+                                       [](const ArrowSchema* part) { return is_scalar(*part); });
+}
+
+void ArrowColumn::for_each_entry(
+    int64_t row, const std::function<void(std::string_view, std::string_view)>& visit) const {
+  if (is_null(row)) return;
+  std::string key;
+  std::string value;
+  if (schema_.format[1] == 's') {
+    for (int64_t i = 0; i < schema_.n_children; ++i) {
+      const char* name = schema_.children[i]->name;
+      visit(name != nullptr ? name : "", child(i).text(array_.offset + row, value));
+    }
+    return;
+  }
+  const ArrowColumn entries = items();
+  for (auto [at, end] = extent(row); at < end; ++at) {
+    const int64_t place = entries.array_.offset + at;
+    visit(entries.child(0).text(place, key), entries.child(1).text(place, value));
+  }
 }
 
 bool ArrowColumn::holds_numbers() const {
@@ -77,7 +104,7 @@ std::pair<int64_t, int64_t> ArrowColumn::extent(int64_t row) const {
     const int64_t size = parse_number<int64_t>(format.substr(3)).value_or(0);
     return {(array_.offset + row) * size, (array_.offset + row + 1) * size};
   }
-  if (format == "+l" || format == "u" || format == "z")
+  if (format == "+l" || format == "+m" || format == "u" || format == "z")
     return {value<int32_t>(row), value<int32_t>(row + 1)};
   return {value<int64_t>(row), value<int64_t>(row + 1)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,8 @@ class ArrowColumn {
       : schema_(schema), array_(array) {}
 
   static bool can_read(const ArrowSchema& schema);
+  // A map or a struct, of plain values.
+  static bool is_map(const ArrowSchema& schema);
 
   bool is_list() const { return schema_.format[0] == '+'; }
   bool holds_numbers() const;
@@ -27,9 +30,16 @@ class ArrowColumn {
 
   // A list's cell is the rows of `items` from the first of these up to the second.
   std::pair<int64_t, int64_t> extent(int64_t row) const;
-  ArrowColumn items() const { return {*schema_.children[0], *array_.children[0]}; }
+  ArrowColumn items() const { return child(0); }
+
+  // Calls visit(key, value) for each entry in a cell of a column that `is_map`.
+  void for_each_entry(int64_t row,
+                      const std::function<void(std::string_view, std::string_view)>& visit) const;
 
  private:
+  ArrowColumn child(int64_t index) const {
+    return {*schema_.children[index], *array_.children[index]};
+  }
   template <class T>
   T value(int64_t row) const;
   bool bit(int buffer, int64_t row) const;

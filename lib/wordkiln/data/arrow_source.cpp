@@ -9,6 +9,7 @@
 #include "wordkiln/data/generated_source.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/labels.h"
+#include "wordkiln/io/targets.h"
 
 namespace wordkiln {
 namespace {
@@ -34,6 +35,7 @@ class ArrowReader {
   }
 
   void start(Reading reading) {
+    reading_ = reading;
     if (reading != Reading::queries) refuse_replies(options_);
     if (options_.label_from != LabelFrom::field && options_.label_from != LabelFrom::positions) {
       throw UsageError("a table's labels are in its columns; leave out $label_from");
@@ -46,7 +48,8 @@ class ArrowReader {
     }
     fields_ = choose_fields(names_, options_, reading, kName);
     for (const size_t field : fields_.text) require_readable(field, /*may_be_list=*/true);
-    if (fields_.label) require_readable(*fields_.label, /*may_be_list=*/true);
+    if (fields_.label && !ArrowColumn::is_map(schema_of(*fields_.label)))
+      require_readable(*fields_.label, /*may_be_list=*/true);
     for (const size_t field : fields_.label_columns) {
       require_readable(field);
       column_labels_.push_back(label_of_column(names_[field], options_));
@@ -58,7 +61,8 @@ class ArrowReader {
   bool next(Record& record, const Context& context) {
     while (advance()) {
       record.line = ++line_;
-      const std::string problem = fill(record);
+      std::string problem = fill(record);
+      if (problem.empty()) problem = resolve_targets(record, reading_);
       if (problem.empty()) return true;
       if (options_.bad_records != BadRecords::skip) throw Error("{}:{}: {}", kName, line_, problem);
       ++skipped_;
@@ -132,6 +136,13 @@ class ArrowReader {
   }
 
   std::string fill_labels(Record& record, size_t field) {
+    if (ArrowColumn::is_map(schema_of(field))) {
+      std::string problem;
+      column(field).for_each_entry(place(), [&](std::string_view label, std::string_view share) {
+        if (problem.empty()) problem = add_label_by_share(record, label, share);
+      });
+      return problem;
+    }
     const bool by_position = options_.label_from == LabelFrom::positions;
     if (!column(field).is_list()) {
       if (by_position)
@@ -157,6 +168,7 @@ class ArrowReader {
   Owned<ArrowArray> batch_;
   bool is_table_ = false;
   std::vector<std::string> names_;
+  Reading reading_ = Reading::corpus;
   Fields fields_;
   std::vector<std::string> column_labels_;
   int64_t row_ = 0;  // in the batch

@@ -17,7 +17,7 @@ template <class AnyRecord, class Visit>
 void for_each_field(AnyRecord& record, Visit& visit) {
   const auto each = [&](auto&... fields) { (visit(fields), ...); };
   each(record.text, record.tokens, record.features, record.labels, record.id, record.id_is_number,
-       record.weight, record.line, record.continued);
+       record.weight, record.line, record.continued, record.shares, record.score);
 }
 
 template <class T>
@@ -31,6 +31,10 @@ struct Packer {
     (*this)(text.size());
     bytes.append(text);
   }
+  void operator()(const LabelShare& one) {
+    (*this)(one.label);
+    (*this)(one.share);
+  }
   template <class T>
   void operator()(const std::vector<T>& items) {
     (*this)(items.size());
@@ -41,10 +45,16 @@ struct Packer {
 };
 
 struct Unpacker {
-  void operator()(Plain auto& value) { std::memcpy(&value, take(sizeof value), sizeof value); }
+  void operator()(Plain auto& value) {
+    std::memcpy(static_cast<void*>(&value), take(sizeof value), sizeof value);
+  }
   void operator()(std::string& text) {
     const size_t size = length();
     text.assign(take(size), size);
+  }
+  void operator()(LabelShare& one) {
+    (*this)(one.label);
+    (*this)(one.share);
   }
   template <class T>
   void operator()(std::vector<T>& items) {

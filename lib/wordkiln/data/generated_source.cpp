@@ -7,6 +7,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/io/limits.h"
+#include "wordkiln/io/targets.h"
 
 namespace wordkiln {
 
@@ -46,7 +47,7 @@ class GeneratedSource::Stream final : public RecordStream {
     return !ended_;
   }
 
-  std::string problem_with(const Record& record) const {
+  std::string problem_with(Record& record) const {
     if (!std::isfinite(record.weight) || record.weight < 0)
       return "the weight is not a number of 0 or more";
     if (record.text.size() > kLongestRecord)
@@ -55,7 +56,7 @@ class GeneratedSource::Stream final : public RecordStream {
       if (reading_ == Reading::corpus) return "sparse data has no words; train a classifier on it";
       if (!std::isfinite(feature.value)) return "a feature's value is not a number";
     }
-    return {};
+    return has_targets(reading_) ? resolve_targets(record, reading_) : std::string();
   }
 
   const GeneratedSource& source_;

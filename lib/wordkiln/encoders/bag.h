@@ -22,7 +22,7 @@ class BagEncoder : public Encoder {
   void backward(const Block& block, MatrixView<const float> change) override;
 
  protected:
-  // If `rates` is not empty, a row gets that multiple of the whole change.
+  // If `rates` is not empty, a row gets that multiple of its share.
   BagEncoder(RowAccess& table, Share share, std::span<const float> rates = {})
       : table_(table), share_(share), rates_(rates) {}
 

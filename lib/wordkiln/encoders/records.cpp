@@ -31,9 +31,9 @@ class VisitEncoder : public BagEncoder {
       const Example example = (*encoding_.examples)[turns_[done_].example];
       featurizer_.weigh(example.terms, block.inputs);
       if (encoding_.dropout > 0) drop_features(block.inputs, random);
-      finish_example(example, block);
-      block.targets.end_group();
       block.weights.push_back(turns_[done_].weight);
+      finish_example(example, block, random);
+      block.targets.end_group();
     }
     prefetch(block, queue);
     return true;
@@ -41,7 +41,9 @@ class VisitEncoder : public BagEncoder {
 
  protected:
   VisitEncoder(const RecordEncoding& encoding, RowAccess& table)
-      : BagEncoder(table, Share::weighted), encoding_(encoding), featurizer_(*encoding.space) {}
+      : BagEncoder(table, Share::weighted, encoding.rates),
+        encoding_(encoding),
+        featurizer_(*encoding.space) {}
 
   // The shuffle depends on the epoch and on `stream`, so all chunks of a list agree on it.
   void start_on(std::span<const Visit> visits, size_t epoch, uint64_t stream, size_t first,
@@ -68,8 +70,9 @@ class VisitEncoder : public BagEncoder {
 
  private:
   virtual uint64_t step_after(size_t turns) const = 0;
-  // The example's features are the last group of the inputs. Appends its targets.
-  virtual void finish_example(const Example& example, Block& block) = 0;
+  // The example's features are the last group of the inputs. Appends its targets, and may change
+  // its weight.
+  virtual void finish_example(const Example& example, Block& block, Random& random) = 0;
 
   uint32_t example_after(size_t turns) const {
     return turns_[std::min(done_ + turns, turns_.size() - 1)].example;
@@ -96,7 +99,7 @@ class VisitEncoder : public BagEncoder {
 class RecordEncoder final : public VisitEncoder {
  public:
   RecordEncoder(const RecordEncoding& encoding, std::span<const Visit> visits, RowAccess& table)
-      : VisitEncoder(encoding, table), visits_(visits) {}
+      : VisitEncoder(encoding, table), visits_(visits), draws_labels_(encoding.draws_labels) {}
 
   void start(const ChunkVisit& visit, Random& /*random*/) override {
     const size_t size = visits_per_chunk(visits_.size());
@@ -108,11 +111,25 @@ class RecordEncoder final : public VisitEncoder {
  private:
   uint64_t step_after(size_t turns) const override { return first_step_ + turns; }
 
-  void finish_example(const Example& example, Block& block) override {
+  void finish_example(const Example& example, Block& block, Random& random) override {
+    if (draws_labels_ && !example.value_bits.empty()) return draw_label(example, block, random);
     block.targets.ids.insert(block.targets.ids.end(), example.labels.begin(), example.labels.end());
+    for (size_t k = 0; k < example.value_bits.size(); ++k)
+      block.targets.values.push_back(example.value(k));
+  }
+
+  static void draw_label(const Example& example, Block& block, Random& random) {
+    float total = 0;
+    uint32_t& drawn = block.targets.ids.emplace_back();
+    for (size_t k = 0; k < example.labels.size(); ++k) {
+      total += example.value(k);
+      if (random.uniform() * total <= example.value(k)) drawn = example.labels[k];
+    }
+    block.weights.back() *= total;
   }
 
   std::span<const Visit> visits_;
+  bool draws_labels_;
   uint64_t first_step_ = 0;
 };
 
@@ -138,27 +155,41 @@ class NodeEncoder final : public VisitEncoder {
  private:
   uint64_t step_after(size_t turns) const override { return first_step_ + turns / problems_.depth; }
 
-  void finish_example(const Example& example, Block& block) override {
+  void finish_example(const Example& example, Block& block, Random& /*random*/) override {
     filter_last_group(block.inputs, [&](uint32_t& id, float /*value*/) {
       id = row_of_[id];
       return id != kNoRow;
     });
     children_.clear();
-    for (const uint32_t label : example.labels) {
-      uint32_t node = problems_.tree->leaf(label);
+    for (size_t k = 0; k < example.labels.size(); ++k) {
+      uint32_t node = problems_.tree->leaf(example.labels[k]);
       while (node != 0 && problems_.tree->parent(node) != node_)
         node = problems_.tree->parent(node);
-      if (node != 0) children_.push_back(node - problems_.tree->first_child(node_));
+      if (node != 0)
+        children_.emplace_back(node - problems_.tree->first_child(node_), example.value(k));
     }
-    sort_unique(children_);
-    block.targets.ids.insert(block.targets.ids.end(), children_.begin(), children_.end());
+    std::sort(children_.begin(), children_.end());
+
+    // A node's share is the sum of its labels', up to 1. Its children's are parts of that.
+    float reached = 0;
+    for (const auto& [child, share] : children_) reached += share;
+    reached = node_ == 0 ? 1 : std::min(reached, 1.0F);
+    block.weights.back() *= reached;
+    IdGroups& targets = block.targets;
+    for (const auto& [child, share] : children_) {
+      if (targets.ids.size() == targets.offsets.back() || targets.ids.back() != child) {
+        targets.ids.push_back(child);
+        targets.values.push_back(0);
+      }
+      targets.values.back() = std::min(targets.values.back() + share / reached, 1.0F);
+    }
   }
 
   const NodeProblems& problems_;
   std::vector<uint32_t> row_of_;  // for each feature, at `node_`
   uint32_t node_ = 0;
   uint64_t first_step_ = 0;
-  std::vector<uint32_t> children_;
+  std::vector<std::pair<uint32_t, float>> children_;  // with the share of a label below
 };
 
 struct CountedFeature {

@@ -20,6 +20,10 @@ struct RecordEncoding {
   size_t block_size = 1;
   double dropout = 0;  // the chance that a feature is left out of a visit
   uint64_t seed = 0;
+  std::span<const float> rates;  // of each feature and the bias; see optim/row_rates.h
+  // For a loss that takes no shares: each visit draws one label by them, which has the same
+  // expected gradient.
+  bool draws_labels = false;
 };
 
 // Enough records to settle the weights that most of them share: see Plan::serial_steps.

@@ -90,14 +90,14 @@ ClassificationTally::ClassificationTally(const Model& model, const EvalOptions& 
 }
 
 void ClassificationTally::add(const JudgedRecord& judged) {
+  with_known_label_ += judged.log_loss ? 1 : 0;
+  log_loss_ += judged.log_loss.value_or(0);
   if (judged.truth_count() == 0) {
-    ++unlabelled_;
+    unlabelled_ += judged.record->shares.empty() ? 1 : 0;
     return;
   }
   ++records_;
   truths_ += judged.truth_count();
-  with_known_label_ += judged.truths.empty() ? 0 : 1;
-  log_loss_ += judged.truths.empty() ? 0 : judged.log_loss;
   for (const uint32_t label : judged.truths) ++counts_[label].truths;
   if (judged.unknown_truths > 0) {
     ++with_unknown_label_;

@@ -17,20 +17,25 @@ constexpr double kLeastProbability = 1e-7;
 
 double surprise(double probability) { return -std::log(std::max(probability, kLeastProbability)); }
 
-// The mean cross-entropy of the true labels if they are exclusive, else the sum over all labels.
-double log_loss_of(const JudgedRecord& judged, bool exclusive) {
+// Labels with their shares, in ascending order.
+using Shares = std::vector<std::pair<uint32_t, double>>;
+
+// The cross-entropy against the shares, brought to a sum of 1, if labels are exclusive; or else the
+// sum of those of all labels.
+double log_loss_of(std::span<const Prediction> ranking, const Shares& shares, bool exclusive) {
+  double total = 0;
+  for (const auto& [id, share] : shares) total += share;
   double loss = 0;
-  size_t unranked = judged.truths.size();
-  for (const auto [id, probability] : judged.ranking) {
-    if (judged.is_true(id)) {
-      loss += surprise(probability);
-      --unranked;
-    } else if (!exclusive) {
-      loss += surprise(1.0 - probability);
-    }
+  double unranked = total;
+  for (const auto [id, probability] : ranking) {
+    const auto found = std::lower_bound(shares.begin(), shares.end(), std::pair(id, 0.0));
+    const double share = found != shares.end() && found->first == id ? found->second : 0;
+    if (share > 0) loss += share * surprise(probability);
+    if (share < 1 && !exclusive) loss += (1 - share) * surprise(1.0 - probability);
+    unranked -= share;
   }
-  loss += static_cast<double>(unranked) * surprise(0);
-  return exclusive ? loss / static_cast<double>(std::max<size_t>(judged.truths.size(), 1)) : loss;
+  loss += unranked * surprise(0);
+  return exclusive ? loss / total : loss;
 }
 
 class Judge final : public RecordWorker {
@@ -59,9 +64,24 @@ class Judge final : public RecordWorker {
     std::sort(judged.truths.begin(), judged.truths.end());
     judged.unknown_truths = names_.size() - judged.truths.size();
     ranking_.clear();
-    if (!names_.empty()) predictor_->predict(record, k_, 0, ranking_);
-    judged.ranking = ranking_;
-    judged.log_loss = log_loss_of(judged, exclusive_);
+    if (!names_.empty() || !record.shares.empty()) predictor_->predict(record, k_, 0, ranking_);
+    judged.ranking.clear();
+    if (!names_.empty()) judged.ranking = ranking_;
+    list_shares(judged);
+    judged.log_loss = std::nullopt;
+    if (!shares_.empty()) judged.log_loss = log_loss_of(ranking_, shares_, exclusive_);
+  }
+
+  void list_shares(const JudgedRecord& judged) {
+    shares_.clear();
+    if (judged.record->shares.empty()) {
+      for (const uint32_t id : judged.truths) shares_.emplace_back(id, 1);
+    }
+    for (const auto& [name, share] : judged.record->shares) {
+      const uint32_t id = predictor_->classes().find(name);
+      if (id != Vocabulary::kAbsent) shares_.emplace_back(id, share);
+    }
+    std::sort(shares_.begin(), shares_.end());
   }
 
   std::unique_ptr<Predictor> predictor_;
@@ -69,6 +89,7 @@ class Judge final : public RecordWorker {
   bool exclusive_;
   const std::function<void(const JudgedRecord&)>& take_;
   std::vector<std::string_view> names_;
+  Shares shares_;
   std::vector<Prediction> ranking_;  // grows to hold every label, which a batch's rankings must not
   std::vector<JudgedRecord> judged_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "wordkiln/data/record_pipeline.h"
@@ -16,7 +17,7 @@ struct JudgedRecord {
   std::vector<uint32_t> truths;     // those of its labels that the model has, ascending
   size_t unknown_truths = 0;        // its other labels, which are always missed
   std::vector<Prediction> ranking;  // likeliest first; empty if the record has no label
-  double log_loss = 0;              // for the labels that the model has
+  std::optional<double> log_loss;   // for its labels or shares that the model has, if any
 
   size_t truth_count() const { return truths.size() + unknown_truths; }
   bool is_true(uint32_t label) const;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "wordkiln/base/strings.h"
+#include "wordkiln/eval/correlation.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
 #include "wordkiln/vectors/word_vectors.h"
@@ -34,38 +34,6 @@ bool is_header(std::string_view line) {
     const auto cells = split_cells(line, separator);
     return cells.size() == 3 && cells[2].find_first_of("0123456789") == std::string::npos;
   });
-}
-
-// NaN if either list is constant.
-double pearson(std::span<const double> x, std::span<const double> y) {
-  const auto is_constant = [](std::span<const double> list) {
-    return std::adjacent_find(list.begin(), list.end(), std::not_equal_to()) == list.end();
-  };
-  if (is_constant(x) || is_constant(y)) return NAN;
-  const double x_mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
-  const double y_mean = std::accumulate(y.begin(), y.end(), 0.0) / y.size();
-  double xx = 0;
-  double xy = 0;
-  double yy = 0;
-  for (size_t i = 0; i < x.size(); ++i) {
-    xx += (x[i] - x_mean) * (x[i] - x_mean);
-    xy += (x[i] - x_mean) * (y[i] - y_mean);
-    yy += (y[i] - y_mean) * (y[i] - y_mean);
-  }
-  return xy / std::sqrt(xx * yy);
-}
-
-// Tied values share their mean rank.
-std::vector<double> ranks_of(std::span<const double> values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::sort(sorted.begin(), sorted.end());
-  std::vector<double> ranks;
-  ranks.reserve(values.size());
-  for (const double value : values) {
-    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
-    ranks.push_back(double(first - sorted.begin()) + double(last - first + 1) / 2);
-  }
-  return ranks;
 }
 
 class WordPairs : public TestSet {
@@ -105,7 +73,7 @@ class WordPairs : public TestSet {
       ratings.push_back(pair.rating);
       cosines.push_back(cosine(first, second));
     }
-    return {.metrics = {{"spearman", pearson(ranks_of(ratings), ranks_of(cosines))},
+    return {.metrics = {{"spearman", spearman(ratings, cosines)},
                         {"pearson", pearson(ratings, cosines)},
                         {"coverage", Fraction{double(ratings.size()) / pairs_.size()}},
                         {"pairs", uint64_t{pairs_.size()}}}};

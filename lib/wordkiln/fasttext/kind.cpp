@@ -55,6 +55,7 @@ class FastTextKind final : public Kind {
     };
     refuse(options.head == HeadKind::linear, "head", "low_rank");
     refuse(options.binary_loss == BinaryLoss::squared_hinge, "binary_loss", "logistic");
+    refuse(options.feature_weights == FeatureWeights::naive_bayes, "feature_weights", "idf");
     refuse(options.tree != "huffman", "tree", "huffman");
   }
 
@@ -96,6 +97,7 @@ UsageError beyond_fasttext(const std::string& origin, std::string_view cure) {
 std::unique_ptr<Kind> make_fasttext_kind(Kind::Traits classifier) {
   classifier.defaults.compatible = Compatibility::fasttext;
   classifier.defaults.tokenizer = TokenizerKind::ascii;
+  classifier.defaults.feature_weights = FeatureWeights::idf;
   classifier.defaults.tree = "huffman";
   classifier.defaults.buckets = 500'000;  // its files have a row for every one
   classifier.losses |= set_of(LossKind::negative_sampling);

@@ -135,7 +135,7 @@ class LayoutFinder {
       : lines_(lines),
         options_(options),
         reading_(reading),
-        needs_label_(reading == Reading::labelled && has_label_field(options)) {}
+        needs_label_(has_targets(reading) && has_label_field(options)) {}
 
   CsvLayout find() {
     const bool numbered = !options_.text_field.empty() && column_number(options_.text_field[0]);
@@ -294,7 +294,7 @@ class LayoutFinder {
     for (const std::string& name : options_.text_field) {
       if (const auto text = column(name)) fields.text.push_back(*text);
     }
-    if (reading_ != Reading::labelled) return fields;
+    if (!has_targets(reading_)) return fields;
     fields.weight = column(options_.weight_field);
     if (!needs_label_) {
       for (const std::string& name : label_column_names(options_, row.cells)) {

@@ -113,7 +113,7 @@ InputFormat guess_format(LineReader& lines, const InputOptions& options, Reading
   }
   if (is_sparse(first)) return InputFormat::sparse;
   if (!may_be_table(first) || !has_label_field(options)) return InputFormat::text;
-  if (reading == Reading::labelled) return InputFormat::csv;
+  if (has_targets(reading)) return InputFormat::csv;
   return lines.stream().is_pipe() ? InputFormat::text : format_of_queries(lines, options);
 }
 

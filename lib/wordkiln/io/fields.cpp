@@ -23,6 +23,7 @@ constexpr UsualNames kTextNames{
 constexpr UsualNames kLabelNames{
     "label labels",
     "category categories class classes intent tag tags target topic topics sentiment"};
+constexpr UsualNames kScoreNames{"score", "grade rating stars"};
 
 bool is_among(std::string_view name, std::string_view list) {
   for (std::string_view word = take_word(list); !word.empty(); word = take_word(list)) {
@@ -37,8 +38,8 @@ bool is_usual(std::string_view name, const UsualNames& usual) {
 
 class FieldChooser {
  public:
-  FieldChooser(std::span<const std::string> names, std::string_view place)
-      : names_(names), place_(place), taken_(names.size()) {}
+  FieldChooser(std::span<const std::string> names, Reading reading, std::string_view place)
+      : names_(names), reading_(reading), place_(place), taken_(names.size()) {}
 
   // `option` is how a message names the one that gave `wanted`.
   std::optional<size_t> named(std::string_view wanted, std::string_view option) {
@@ -101,6 +102,10 @@ class FieldChooser {
       return Error("{}: cannot tell which field holds the text; give $text_field one of {}", place_,
                    list_names(names_));
     }
+    if (reading_ == Reading::scored) {
+      return Error("{}: cannot tell which field holds the score; give $label_field one of {}",
+                   place_, list_names(names_));
+    }
     return Error(
         "{}: cannot tell which field holds the label; give $label_field one of {}, or list in "
         "$label_columns those that hold 0 or 1",
@@ -108,6 +113,7 @@ class FieldChooser {
   }
 
   std::span<const std::string> names_;
+  Reading reading_;
   std::string_view place_;
   std::vector<bool> taken_;
 };
@@ -162,8 +168,8 @@ bool is_index_name(std::string_view name) {
 
 Fields choose_fields(std::span<const std::string> names, const InputOptions& options,
                      Reading reading, std::string_view place) {
-  FieldChooser chooser(names, place);
-  const bool labelled = reading == Reading::labelled;
+  FieldChooser chooser(names, reading, place);
+  const bool labelled = has_targets(reading);
   const bool needs_label = labelled && has_label_field(options);
   Fields fields;
   for (const std::string& wanted : options.text_field) {
@@ -174,6 +180,7 @@ Fields choose_fields(std::span<const std::string> names, const InputOptions& opt
   if (labelled) fields.weight = chooser.named(options.weight_field, message("$weight_field"));
   if (needs_label) {
     fields.label = chooser.named(options.label_field, message("$label_field"));
+    if (!fields.label && reading == Reading::scored) fields.label = chooser.usual(kScoreNames);
     if (!fields.label) fields.label = chooser.usual(kLabelNames);
   } else if (labelled) {
     for (const std::string& wanted : label_column_names(options, names)) {
@@ -213,18 +220,26 @@ void add_text(Record& record, std::string_view text) {
   }
 }
 
-std::string set_weight(Record& record, std::string_view field, bool decimal_comma) {
+std::string read_number(std::string_view what, std::string_view field, bool decimal_comma,
+                        std::optional<double>& number) {
   std::string text(trim(field));
-  if (text.empty()) return {};
   if (const size_t comma = text.find(','); comma != std::string::npos) {
     const bool may_be_thousands = comma > 0 && text.front() != '0' && text.size() == comma + 4;
     if (may_be_thousands && !decimal_comma) {
-      return fmt::format("the weight {} is ambiguous; write it without a comma", quote(text));
+      return fmt::format("the {} {} is ambiguous; write it without a comma", what, quote(text));
     }
     text[comma] = '.';
   }
-  const auto weight = parse_number<double>(text);
-  if (!weight || *weight < 0 || *weight > FLT_MAX) {
+  number = parse_number<double>(text);
+  return number ? "" : fmt::format("the {} {} is not a number", what, quote(field));
+}
+
+std::string set_weight(Record& record, std::string_view field, bool decimal_comma) {
+  if (trim(field).empty()) return {};
+  std::optional<double> weight;
+  std::string problem = read_number("weight", field, decimal_comma, weight);
+  if (!weight) return problem;
+  if (*weight < 0 || *weight > FLT_MAX) {
     return fmt::format("the weight {} is not a number of 0 or more", quote(field));
   }
   record.weight = static_cast<float>(*weight);

@@ -48,6 +48,11 @@ std::string list_names(std::span<const std::string> names);
 // Adds a text field to a record's text. A newline in it becomes a space.
 void add_text(Record& record, std::string_view text);
 
+// Reads a number that may have a decimal comma. Returns what is wrong with it, or nothing; `what`
+// names it there.
+std::string read_number(std::string_view what, std::string_view field, bool decimal_comma,
+                        std::optional<double>& number);
+
 // Sets the record's weight, if the field is not empty. Returns what is wrong with it, or nothing.
 std::string set_weight(Record& record, std::string_view field, bool decimal_comma);
 

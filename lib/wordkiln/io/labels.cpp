@@ -10,7 +10,6 @@
 namespace wordkiln {
 namespace {
 
-constexpr double kLeastShare = 0.5;
 constexpr std::string_view kBrackets = "[]{}()";
 
 // Removes from `text` what comes before `separator`, and that too, and returns the former.
@@ -51,6 +50,21 @@ std::string_view separator_in(std::string_view items) {
                  items.find(' ') != std::string_view::npos
              ? " "
              : ",";
+}
+
+bool looks_like_map(std::string_view field) {
+  return trim(field).starts_with('{') && (field.find("\":") != std::string_view::npos ||
+                                          field.find("':") != std::string_view::npos);
+}
+
+// Empty if the label is blank.
+std::string_view name_in(std::string_view label) {
+  if (label.starts_with(kLabelPrefix)) label.remove_prefix(kLabelPrefix.size());
+  return trim(label).empty() ? std::string_view() : label;
+}
+
+void add_share(Record& record, std::string_view label, float share) {
+  if (!(label = name_in(label)).empty()) record.shares.push_back({std::string(label), share});
 }
 
 }  // namespace
@@ -124,16 +138,16 @@ std::optional<double> parse_share(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<std::vector<std::string>> parse_list(std::string_view text) {
+std::optional<std::vector<LabelShare>> parse_list(std::string_view text) {
   const auto inside = inside_brackets(text);
   if (!inside) return std::nullopt;
   const std::string_view separator = separator_in(*inside);
-  std::vector<std::string> items;
+  std::vector<LabelShare> items;
   for (std::string_view rest = *inside; !rest.empty(); rest = trim(rest)) {
     if (!rest.starts_with('"') && !rest.starts_with('\'')) {
       const std::string_view item = take_until(rest, separator);
       if (item.find_first_of(kBrackets) != std::string_view::npos) return std::nullopt;
-      items.emplace_back(item);
+      items.push_back({std::string(item), 1});
       continue;
     }
     auto item = take_quoted(rest);
@@ -144,24 +158,26 @@ std::optional<std::vector<std::string>> parse_list(std::string_view text) {
       rest.remove_prefix(1);
     }
     if (!item || !share) return std::nullopt;
-    if (*share >= kLeastShare) items.push_back(std::move(*item));
+    items.push_back({std::move(*item), static_cast<float>(*share)});
   }
   return items;
 }
 
 void add_label(Record& record, std::string_view label) {
-  if (label.starts_with(kLabelPrefix)) label.remove_prefix(kLabelPrefix.size());
-  if (!trim(label).empty()) record.labels.emplace_back(label);
+  if (!(label = name_in(label)).empty()) record.labels.emplace_back(label);
 }
 
 void add_labels(Record& record, std::string_view field, std::string_view separator) {
-  if (separator.empty()) return add_label(record, field);
-  if (trim(separator).empty() || trim(separator) == ",") {
-    if (const auto items = parse_list(field)) {
-      for (const std::string& item : *items) add_label(record, item);
-      return;
+  const bool takes_lists =
+      !separator.empty() && (trim(separator).empty() || trim(separator) == ",");
+  const bool is_map = looks_like_map(field);
+  if (const auto items = takes_lists || is_map ? parse_list(field) : std::nullopt) {
+    for (const auto& [label, share] : *items) {
+      is_map ? add_share(record, label, share) : add_label(record, label);
     }
+    return;
   }
+  if (separator.empty()) return add_label(record, field);
   while (!field.empty()) add_label(record, take_until(field, separator));
 }
 
@@ -172,7 +188,7 @@ std::string add_label_by_share(Record& record, std::string_view label, std::stri
     return fmt::format("expected 0, 1 or a share between them for the label {}, but found {}",
                        quote(label), quote(share));
   }
-  if (*value >= kLeastShare) add_label(record, label);
+  add_share(record, label, static_cast<float>(*value));
   return {};
 }
 

@@ -31,17 +31,17 @@ std::string label_of_column(std::string_view column, const InputOptions& options
 // A number from 0 to 1, or a word such as true or no.
 std::optional<double> parse_share(std::string_view text);
 
-// The items of a list that Python, NumPy, JSON, R or PostgreSQL wrote, such as ['a', 'b']. A map
-// gives the keys whose share makes them labels. Nothing if `text` is neither.
-std::optional<std::vector<std::string>> parse_list(std::string_view text);
+// The items of a list that Python, NumPy, JSON, R or PostgreSQL wrote, such as ['a', 'b'], each
+// with a share of 1; or those of a map of shares. Nothing if `text` is neither.
+std::optional<std::vector<LabelShare>> parse_list(std::string_view text);
 
 void add_label(Record& record, std::string_view label);
 
 // Adds the label or, given a separator, the labels in a field. If that is a comma or a space, the
-// field may also be a list.
+// field may also be a list. It may always be a map of shares.
 void add_labels(Record& record, std::string_view field, std::string_view separator);
 
-// These add each label whose share is 0.5 or more. An empty share is 0. They return what is wrong
+// These add to the record's shares. An empty share is 0. They return what is wrong
 // with a share, or nothing.
 std::string add_label_by_share(Record& record, std::string_view label, std::string_view share);
 // The labels are `names`, or without them the positions from 0.

@@ -6,6 +6,7 @@
 #include "wordkiln/io/labels.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/io/record_parser.h"
+#include "wordkiln/io/targets.h"
 
 namespace wordkiln {
 namespace {
@@ -56,10 +57,11 @@ RecordReader::RecordReader(const std::string& path, const InputOptions& options,
 RecordReader::RecordReader(std::unique_ptr<LineReader> lines, const InputOptions& options,
                            Reading reading)
     : lines_(std::move(lines)),
+      reading_(reading),
       format_(detect_format(*lines_, options, reading)),
       parser_(make_parser(format_, *lines_, options, reading)) {
   if (reading != Reading::queries) refuse_replies(options);
-  if (reading != Reading::labelled || !labels_by_path(options)) return;
+  if (!has_targets(reading) || !labels_by_path(options)) return;
   if (lines_->path() == kStandardStream || lines_->path().starts_with("/dev/fd/")) {
     throw UsageError("{} has no name to take a label from; give files, or leave out $label_from",
                      lines_->name());
@@ -71,11 +73,13 @@ RecordReader::~RecordReader() = default;
 
 bool RecordReader::next(Record& record) {
   for (record.clear(); parser_->next(record); record.clear()) {
+    if (!label_of_file_.empty()) {
+      record.labels.clear();
+      add_label(record, label_of_file_);
+    }
+    if (record.error.empty() && has_targets(reading_))
+      record.error = resolve_targets(record, reading_, parser_->dialect().delimiter == ';');
     if (record.error.empty()) {
-      if (!label_of_file_.empty()) {
-        record.labels.clear();
-        add_label(record, label_of_file_);
-      }
       remove_repeats(record.labels);
       record.continued = lines_->continued();
       return true;

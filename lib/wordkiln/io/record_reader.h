@@ -54,6 +54,7 @@ class RecordReader {
 
  private:
   std::unique_ptr<LineReader> lines_;
+  Reading reading_;
   InputFormat format_;
   std::unique_ptr<RecordParser> parser_;
   std::string label_of_file_;

@@ -30,7 +30,7 @@ std::string parse_labels(std::string_view field, const std::optional<SparseHeade
     field.remove_prefix(std::min(text.size() + 1, field.size()));
     const auto label = parse_number<double>(text);  // +1, 1 and 1.0 are one label
     if (!label || *label != std::trunc(*label) || std::abs(*label) > 0x1p53) {
-      return fmt::format("label {} is not an integer", quote(text));
+      return message("label {} is not an integer; for scores, train $model regressor", quote(text));
     }
     if (header && (*label < 0 || *label >= static_cast<double>(header->labels))) {
       return fmt::format("label {} is outside the header's {} labels", text, header->labels);
@@ -58,14 +58,19 @@ std::string parse_feature(std::string_view field, const std::optional<SparseHead
 }
 
 std::string parse_example(std::string_view line, const std::optional<SparseHeader>& header,
-                          Record& record) {
+                          Reading reading, Record& record) {
   line = line.substr(0, line.find('#'));
   std::string problem;
   const bool may_have_labels = !line.empty() && !is_ascii_space(line.front());
   std::string_view field = take_word(line);
   if (may_have_labels && field.find(':') == std::string_view::npos) {
     if (field.ends_with(',')) return "the labels end in a comma; write them as 1,2,3";
-    problem = parse_labels(field, header, record);
+    if (reading == Reading::scored) {
+      record.score = parse_number<double>(field);
+      if (!record.score) return fmt::format("the score {} is not a number", quote(field));
+    } else if (reading == Reading::labelled || !parse_number<double>(field)) {
+      problem = parse_labels(field, header, record);
+    }
     field = take_word(line);
   }
   for (; problem.empty() && !field.empty(); field = take_word(line)) {
@@ -87,7 +92,7 @@ class SparseParser final : public RecordParser {
       if (!record.error.empty()) return true;
       if (is_example(line)) {
         ++examples_;
-        record.error = parse_example(line, header_, record);
+        record.error = parse_example(line, header_, reading_, record);
         return true;
       }
       if (lines_.holds_requests()) {
@@ -133,7 +138,8 @@ bool is_sparse_header(std::string_view line) { return parse_header(line).has_val
 
 bool is_sparse_example(std::string_view line) {
   Record record;
-  return line.find(':') != std::string_view::npos && parse_example(line, {}, record).empty();
+  return line.find(':') != std::string_view::npos &&
+         parse_example(line, {}, Reading::queries, record).empty();
 }
 
 std::unique_ptr<RecordParser> make_sparse_parser(LineReader& lines, Reading reading) {

@@ -55,7 +55,7 @@ class TextParser final : public RecordParser {
   }
 
   void add_labels_in(std::string_view word, Record& record) const {
-    if (reading_ == Reading::labelled) add_labels(record, word, separator_);
+    if (has_targets(reading_)) add_labels(record, word, separator_);
   }
 
   void separate_labels(std::string_view line, Record& record) const {
@@ -68,7 +68,7 @@ class TextParser final : public RecordParser {
       for (copied = begin; copied < line.size() && space_at(line, copied) == 0;) ++copied;
       if (!separator_.empty()) {
         add_labels_in(line.substr(begin, copied - begin), record);
-      } else if (reading_ == Reading::labelled && copied > begin) {
+      } else if (has_targets(reading_) && copied > begin) {
         record.labels.emplace_back(line.substr(begin, copied - begin));
       }
       while (copied < line.size() && space_at(line, copied) > 0) copied += space_at(line, copied);

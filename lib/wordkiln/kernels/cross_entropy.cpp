@@ -4,7 +4,7 @@
 
 #include "wordkiln/kernels/checks.h"
 #include "wordkiln/kernels/scalar.h"
-#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/kernels/softmax_gradient.h"
 
 namespace wordkiln {
 namespace {
@@ -118,18 +118,22 @@ void cross_entropy_gradient(const Array<T>& probabilities, const Array<Label>& l
   upstream.check("the upstream gradient", problems.shape);
   const std::vector<T>& p = probabilities.values;
   auto result = Array<T>::zeros(probabilities.shape);
+  std::vector<uint32_t> classes;
+  std::vector<T> shares;
+  std::vector<T> row(problems.classes);
   for (size_t problem = 0; problem < problems.size(); ++problem) {
     const T g = upstream.values[problem];
-    T total = 0;
+    classes.clear();
+    shares.clear();
     targets.for_each(problem, [&](size_t cell, T y) {
-      total += y;
-      result.values[cell] = -g * y * (options.softmax ? 1 : tame(1 / p[cell]));
+      classes.push_back(cell / problems.inner % problems.classes);
+      shares.push_back(y);
+      if (!options.softmax) result.values[cell] = -g * y * tame(1 / p[cell]);
     });
-    if (!options.softmax || total == 0) continue;
-    for (size_t k = 0; k < problems.classes; ++k) {
-      const size_t cell = problems.cell(problem, k);
-      result.values[cell] += g * total * p[cell];
-    }
+    if (!options.softmax || classes.empty()) continue;
+    for (size_t k = 0; k < row.size(); ++k) row[k] = p[problems.cell(problem, k)];
+    to_softmax_gradient<T>(vector_ops<T>(), row, {classes, shares.data()}, g);
+    for (size_t k = 0; k < row.size(); ++k) result.values[problems.cell(problem, k)] = row[k];
   }
   gradient = std::move(result);
 }

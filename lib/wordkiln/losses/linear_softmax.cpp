@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/losses/target_shares.h"
 
 namespace wordkiln {
 namespace {
@@ -15,18 +15,18 @@ class LinearSoftmax final : public Loss {
 
   void train(const LossStep& step) override {
     for (size_t i = 0; i < step.block.size(); ++i) {
-      const std::span<const uint32_t> targets = step.block.targets[i];
+      const LabelWeights<float> targets = targets_of(step.block, i);
       const float weight = step.block.weights[i];
       const std::span<float> change(step.change[i], classes_);
       std::copy_n(step.hidden[i], classes_, change.begin());
       const float log_sum = ops_.softmax(change);
-      ops_.shrink(change, -step.rate * weight * static_cast<float>(targets.size()), 0);
-      for (const uint32_t target : targets) {
-        change[target] += step.rate * weight;
-        if (step.loss != nullptr) *step.loss += weight * (log_sum - step.hidden[i][target]);
-      }
+      to_softmax_gradient(ops_, change, targets, -step.rate * weight);
+      for (size_t k = 0; step.loss != nullptr && k < targets.classes.size(); ++k)
+        *step.loss += weight * targets[k] * (log_sum - step.hidden[i][targets.classes[k]]);
     }
   }
+
+  double count_targets(const Block& block) const override { return weight_of_targets(block); }
 
  private:
   size_t classes_;

@@ -17,6 +17,7 @@ LossFactory::LossFactory(LossSettings settings, std::span<const uint64_t> counts
 }
 
 std::unique_ptr<Loss> LossFactory::make(RowAccess* output) const {
+  if (settings_.kind == LossKind::squared_error) return make_squared_error(settings_.squared_error);
   if (settings_.kind == LossKind::one_vs_all)
     return make_one_vs_all(output, classes_, settings_.binary_loss);
   if (output == nullptr) return make_linear_softmax(classes_);

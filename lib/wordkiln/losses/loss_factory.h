@@ -6,6 +6,7 @@
 #include <span>
 
 #include "wordkiln/losses/sampled_softmax.h"
+#include "wordkiln/losses/squared_error.h"
 #include "wordkiln/options/choices.h"
 
 namespace wordkiln {
@@ -17,6 +18,7 @@ struct LossSettings {
   size_t negatives = 0;  // that each target is set against, under negative_sampling
   size_t samples = 0;    // that a block draws and shares
   IdGroups paths;        // under hsigmoid
+  SquaredError squared_error;
 
   // Only word vectors use the rest.
   std::vector<float> rates;  // of each output row; see optim/row_rates.h
@@ -37,8 +39,8 @@ class LossFactory {
   size_t output_rows() const {
     return settings_.kind == LossKind::hsigmoid ? classes_ - 1 : classes_;
   }
-  // Without an output table, the hidden values are the scores: only softmax and one_vs_all can do
-  // that.
+  // Without an output table, the hidden values are the scores: only softmax, one_vs_all and
+  // squared_error can do that.
   std::unique_ptr<Loss> make(RowAccess* output) const;
 
  private:

@@ -6,6 +6,7 @@
 
 #include "wordkiln/kernels/scalar.h"
 #include "wordkiln/losses/gathered_rows.h"
+#include "wordkiln/losses/target_shares.h"
 
 namespace wordkiln {
 namespace {
@@ -14,6 +15,8 @@ constexpr float kSteepestHinge = 2;
 // Untrained output rows give every class even odds, and hundreds of such terms in one step can
 // wreck a model for good. A step is shortened as if it had at most this many labels too many.
 constexpr float kMostSurplusLabels = 8;
+
+float hinge_slope(float margin) { return std::min(std::max(1 - margin, 0.0F), kSteepestHinge); }
 
 float squared_hinge(float margin) {
   const float gap = std::max(1 - margin, 0.0F);
@@ -56,7 +59,8 @@ class OneVsAll final : public Loss {
   // Replaces an example's scores with -rate * the gradient at them.
   void to_changes(std::span<float> scores, const LossStep& step, size_t example) {
     const float weight = step.block.weights[example];
-    for (const uint32_t target : step.block.targets[example]) targets_[target] = 1;
+    const LabelWeights<float> targets = targets_of(step.block, example);
+    for (size_t k = 0; k < targets.classes.size(); ++k) targets_[targets.classes[k]] = targets[k];
     if (step.loss != nullptr) *step.loss += weight * loss_of(scores);
     if (term_ == BinaryLoss::logistic) {
       std::fill(weights_.begin(), weights_.end(), -step.rate * weight);
@@ -67,19 +71,20 @@ class OneVsAll final : public Loss {
         ops_.shrink(scores, kMostSurplusLabels * unit / surplus, 0);
     } else {
       for (size_t k = 0; k < scores.size(); ++k) {
-        const float sign = 2 * targets_[k] - 1;
-        const float gap = std::min(std::max(1 - sign * scores[k], 0.0F), kSteepestHinge);
-        scores[k] = step.rate * weight * sign * gap;
+        const float pull = targets_[k] * hinge_slope(scores[k]);
+        scores[k] = step.rate * weight * (pull - (1 - targets_[k]) * hinge_slope(-scores[k]));
       }
     }
-    for (const uint32_t target : step.block.targets[example]) targets_[target] = 0;
+    for (const uint32_t target : targets.classes) targets_[target] = 0;
   }
 
   double loss_of(std::span<const float> scores) const {
     double loss = 0;
     for (size_t k = 0; k < scores.size(); ++k) {
-      const float margin = targets_[k] != 0 ? scores[k] : -scores[k];
-      loss += term_ == BinaryLoss::logistic ? softplus(-margin) : squared_hinge(margin);
+      const float share = targets_[k];
+      loss += term_ == BinaryLoss::logistic
+                  ? logistic_loss(scores[k], share)
+                  : share * squared_hinge(scores[k]) + (1 - share) * squared_hinge(-scores[k]);
     }
     return loss;
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "wordkiln/kernels/blas.h"
-#include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/losses/target_shares.h"
 
 namespace wordkiln {
 namespace {
@@ -26,6 +26,8 @@ class Softmax final : public Loss {
     }
   }
 
+  double count_targets(const Block& block) const override { return weight_of_targets(block); }
+
  private:
   void train_part(const LossStep& step, MatrixView<float> table, size_t first, size_t count) {
     const MatrixView<const float> hidden{step.hidden[first], count, table.cols, step.hidden.stride};
@@ -36,7 +38,7 @@ class Softmax final : public Loss {
     multiply(hidden, table, z, {.transpose_b = true});
     for (size_t i = 0; i < count; ++i) {
       const double loss =
-          to_gradient(z.row(i), step.block.targets[first + i], step.block.weights[first + i]);
+          to_gradient(z.row(i), targets_of(step.block, first + i), step.block.weights[first + i]);
       if (step.loss != nullptr) *step.loss += loss;
     }
     multiply(z, table, change, {.scale = -step.rate});
@@ -44,13 +46,11 @@ class Softmax final : public Loss {
   }
 
   // Replaces an example's logits with the gradient at them, and returns its loss.
-  double to_gradient(std::span<float> z, std::span<const uint32_t> targets, float weight) const {
+  double to_gradient(std::span<float> z, LabelWeights<float> targets, float weight) const {
     double loss = 0;
-    for (const uint32_t target : targets) loss -= z[target];
-    const auto count = static_cast<float>(targets.size());
-    loss += count * ops_.softmax(z);
-    if (weight * count != 1) ops_.shrink(z, weight * count, 0);
-    for (const uint32_t target : targets) z[target] -= weight;
+    for (size_t k = 0; k < targets.classes.size(); ++k) loss -= targets[k] * z[targets.classes[k]];
+    loss += targets.total() * ops_.softmax(z);
+    to_softmax_gradient(ops_, z, targets, weight);
     return weight * loss;
   }
 

@@ -13,7 +13,8 @@ using enum Scope;
 using enum LossKind;
 
 constexpr std::string_view kLossNames[] = {
-    "auto", "negative_sampling", "hsigmoid", "sampled_softmax", "softmax", "one_vs_all"};
+    "auto",    "negative_sampling", "hsigmoid",     "sampled_softmax",
+    "softmax", "one_vs_all",        "squared_error"};
 constexpr std::string_view kTreeNames[] = {"huffman", "balanced", "learned"};
 constexpr std::string_view kHeadNames[] = {"auto", "linear", "low_rank"};
 constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hinge"};
@@ -34,6 +35,16 @@ constexpr double kUnbounded = std::numeric_limits<double>::max();
 OptionField unset_by_default(OptionField field) {
   field.get = [get = field.get](const Options& options) {
     return get(options) == get({}) ? OptionField::Texts{} : get(options);
+  };
+  return field;
+}
+
+// A regressor has no earlier version to open in, and its default is another.
+OptionField feature_weights_choice() {
+  const OptionField stated = fields::choice(&Options::feature_weights, kFeatureWeightNames);
+  OptionField field = unset_by_default(stated);
+  field.get = [stated = stated.get, unset = field.get](const Options& options) {
+    return options.loss == squared_error ? stated(options) : unset(options);
   };
   return field;
 }
@@ -67,7 +78,7 @@ std::vector<Option> make_list() {
     {"text_field", reading, texts(&InputOptions::text_field, "NAME"),
      "The column or JSON key (a.b if nested) that holds the text. It may repeat."},
     {"label_field", reading, text(&InputOptions::label_field, "NAME"),
-     "The column or JSON key that holds the labels.", some_kinds},
+     "The column or JSON key that holds the labels, or a regressor's score.", some_kinds},
     {"id_field", reading, text(&InputOptions::id_field, "NAME"),
      "The column or JSON key that identifies a record."},
     {"weight_field", reading, text(&InputOptions::weight_field, "NAME"),
@@ -86,7 +97,7 @@ std::vector<Option> make_list() {
      "What escapes a quote or a delimiter in a table's cells, such as a backslash."},
 
     {"model", model, text(&Options::model, "NAME"),
-     "What to train: word vectors (skipgram, cbow), a text classifier or a next-word model."},
+     "What to train: word vectors (skipgram, cbow), a classifier, a regressor or a next-word model."},
     {"loss", model, choice(&Options::loss, kLossNames),
      "How the output is scored in training."},
     {"tree", model, choice_or_path(&Options::tree, kTreeNames),
@@ -95,6 +106,8 @@ std::vector<Option> make_list() {
      "A weight for each feature and label (linear), or a vector of dim for each (low_rank).", some_kinds},
     {"binary_loss", model, choice(&Options::binary_loss, kBinaryLossNames),
      "The loss of each yes-or-no decision.", some_kinds, set_of(one_vs_all, hsigmoid)},
+    {"feature_weights", model, feature_weights_choice(),
+     "With naive_bayes, a feature learns faster the better it tells the labels or scores apart.", some_kinds},
     {"class_weight", model, choice(&Options::class_weight, kClassWeightNames),
      "With balanced, every label weighs the same in training.", some_kinds},
     {"compatible", model, choice(&Options::compatible, kCompatibleNames),

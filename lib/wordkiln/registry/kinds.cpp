@@ -12,9 +12,9 @@ namespace wordkiln {
 std::span<const std::unique_ptr<Kind>> all_kinds() {
   // A variant follows the kind whose name it shares.
   static const std::unique_ptr<Kind> kKinds[] = {
-      make_skipgram_kind(),     make_cbow_kind(),
-      make_classifier_kind(),   make_fasttext_kind(make_classifier_kind()->traits()),
-      make_lm_kind(cbow_pilot),
+      make_skipgram_kind(),   make_cbow_kind(),
+      make_classifier_kind(), make_fasttext_kind(make_classifier_kind()->traits()),
+      make_regressor_kind(),  make_lm_kind(cbow_pilot),
   };
   return kKinds;
 }

@@ -5,8 +5,8 @@
 #include <map>
 #include <utility>
 
-#include "wordkiln/base/strings.h"
 #include "wordkiln/eval/classification.h"
+#include "wordkiln/eval/excerpt.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/registry/kinds.h"
 
@@ -57,21 +57,6 @@ class Thresholds {
   std::array<Counts, kSteps> steps_{};
   uint64_t truths_ = 0;
 };
-
-std::string joined(std::span<const std::string> parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) text.append(text.empty() ? "" : separator).append(part);
-  return text;
-}
-
-std::string excerpt_of(const Record& record) {
-  constexpr size_t kLongest = 400;
-  std::string text = record.text.empty() ? joined(record.tokens, " ") : record.text;
-  if (text.size() <= kLongest) return text;
-  size_t end = kLongest;
-  while (end > 0 && is_utf8_continuation(text[end])) --end;
-  return text.substr(0, end) + "…";
-}
 
 // The records whose best label is wrong.
 class Mistakes {

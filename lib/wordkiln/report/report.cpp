@@ -9,7 +9,9 @@
 #include "wordkiln/registry/resolve.h"
 #include "wordkiln/report/mistakes.h"
 #include "wordkiln/report/page_template.h"
+#include "wordkiln/report/score_errors.h"
 #include "wordkiln/report/word_map.h"
+#include "wordkiln/report/wrong_labels.h"
 
 namespace wordkiln {
 namespace {
@@ -91,6 +93,17 @@ void write_map(JsonWriter& json, const Model& model, const Context& context) {
   json.end_array();
 }
 
+Evaluation study(const Model& model, TestInput& input, const EvalOptions& options,
+                 const Context& context) {
+  const Kind::Traits& traits = kind_of(model.options).traits();
+  if (options.task.empty() || options.task == traits.task.name) {
+    if (traits.reading == Reading::scored) return study_score_errors(model, input, context);
+    if (!model.labels.empty()) return study_mistakes(model, input, options, context);
+  }
+  return load_test_file(input, traits.task, {options, /*once=*/true}, context)
+      .evaluate(model, context);
+}
+
 // With no `<` in it, the data cannot end its script element or open a comment.
 std::string fill_page(std::string_view json) {
   constexpr std::string_view kSlot = "{{data}}";
@@ -104,7 +117,6 @@ std::string fill_page(std::string_view json) {
 
 std::string report_page(const Model& model, const std::string& title, std::span<const Source> files,
                         const EvalOptions& options, const Context& context) {
-  const bool has_labels = !model.labels.empty();
   JsonWriter json;
   json.begin_object().field("title", title);
   write_summary(json.key("summary"), model);
@@ -112,16 +124,19 @@ std::string report_page(const Model& model, const std::string& title, std::span<
   json.key("history").raw(history_to_json(model.history));
   json.key("evaluations").begin_array();
   for (const Source& file : files) {
-    TestInput input(file, context);
-    const bool is_labelled =
-        has_labels && (options.task.empty() || options.task == "classification");
-    write_evaluation(json, is_labelled ? study_mistakes(model, input, options, context)
-                                       : load_test_file(input, kind_of(model.options).traits().task,
-                                                        {options, /*once=*/true}, context)
-                                             .evaluate(model, context));
+    const bool may_audit =
+        !model.labels.empty() && (options.task.empty() || options.task == "classification");
+    const Source data = may_audit && !file->can_reread() ? cached(file) : file;
+    TestInput input(data, context);
+    Evaluation evaluation = study(model, input, options, context);
+    if (auto suspects = may_audit ? audit_training_data(model, data, context) : std::nullopt)
+      evaluation.breakdowns.push_back(std::move(*suspects));
+    write_evaluation(json, evaluation);
   }
   json.end_array();
-  if (!has_labels) {
+  if (kind_of(model.options).traits().reading == Reading::scored) {
+    write_table(json.key("labels"), telling_words(model));
+  } else if (model.labels.empty()) {
     write_map(json.key("map"), model, context);
   } else if (files.empty()) {
     write_table(json.key("labels"), label_counts(model.labels));

@@ -23,6 +23,7 @@ void encode_batch(const LabelledText& text, size_t first, const Examples::TermEn
     lists.ids.push_back(std::bit_cast<uint32_t>(record.weight));
     lists.ids.push_back(record.labels.size());
     lists.ids.insert(lists.ids.end(), record.labels.begin(), record.labels.end());
+    for (const float value : record.values) lists.ids.push_back(std::bit_cast<uint32_t>(value));
     encode(record, lists.ids);
     lists.end_group();
   }
@@ -41,7 +42,7 @@ Examples::Examples(const LabelledText& text, const FeatureSpace& space, const Co
     : Examples(text, encoder_for(space), context) {}
 
 Examples::Examples(const LabelledText& text, const TermEncoder& encoder, const Context& context)
-    : lists_(context.temp_dir) {
+    : lists_(context.temp_dir), targets_(text.targets()) {
   if (text.size() > kMostExamples) {
     throw Error("the input has {} records, and a classifier takes {}", text.size(), kMostExamples);
   }
@@ -61,19 +62,26 @@ Examples::Examples(const LabelledText& text, const TermEncoder& encoder, const C
       }
     }
   }
+  if (targets_ == Targets::shares) single_label_ = text.shares_are_exclusive();
 }
 
 std::vector<float> example_weights(const Examples& examples, size_t labels,
                                    ClassWeight class_weight) {
   std::vector<double> masses(labels);
-  for (size_t i = 0; i < examples.size(); ++i) {
-    for (const uint32_t label : examples[i].labels) masses[label] += examples[i].weight;
+  for (size_t i = 0; class_weight == ClassWeight::balanced && i < examples.size(); ++i) {
+    const Example example = examples[i];
+    for (size_t k = 0; k < example.labels.size(); ++k)
+      masses[example.labels[k]] += example.weight * example.value(k);
   }
   const auto weight_of = [&](const Example& example) -> double {
     if (class_weight == ClassWeight::none) return example.weight;
     double rarity = 0;
-    for (const uint32_t label : example.labels) rarity += 1 / masses[label];
-    return example.weight * rarity / static_cast<double>(example.labels.size());
+    double shares = 0;
+    for (size_t k = 0; k < example.labels.size(); ++k) {
+      rarity += example.value(k) / masses[example.labels[k]];
+      shares += example.value(k);
+    }
+    return example.weight * rarity / shares;
   };
   double total = 0;
   for (size_t i = 0; i < examples.size(); ++i) total += weight_of(examples[i]);
@@ -100,8 +108,10 @@ std::vector<float> label_shares(const Examples& examples, std::span<const Visit>
   const double smoothing = 1 / static_cast<double>(labels);
   std::vector<double> masses(labels, smoothing);
   double total = 1;
-  for (const auto [example, weight] : visits) {
-    for (const uint32_t label : examples[example].labels) masses[label] += weight;
+  for (const auto [id, weight] : visits) {
+    const Example example = examples[id];
+    for (size_t k = 0; k < example.labels.size(); ++k)
+      masses[example.labels[k]] += weight * example.value(k);
     total += weight;
   }
   std::vector<float> shares(labels);

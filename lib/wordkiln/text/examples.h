@@ -17,9 +17,15 @@ struct Example {
   float weight;
   std::span<const uint32_t> labels;
   std::span<const uint32_t> terms;  // for `Featurizer::weigh`
+  std::span<const uint32_t> value_bits;
+
+  // The share of `labels[k]`; or for a regressor, whose only label is 0, the score.
+  float value(size_t k) const {
+    return value_bits.empty() ? 1 : std::bit_cast<float>(value_bits[k]);
+  }
 };
 
-// A classifier's training records, encoded.
+// A classifier's or a regressor's training records, encoded.
 class Examples {
  public:
   Examples(const LabelledText& text, const FeatureSpace& space, const Context& context);
@@ -30,17 +36,23 @@ class Examples {
   size_t size() const { return lists_.size(); }
   Example operator[](size_t index) const {
     const std::span<const uint32_t> list = lists_[index];
-    return {std::bit_cast<float>(list[0]), list.subspan(2, list[1]), list.subspan(2 + list[1])};
+    const size_t labels = list[1];
+    const size_t values = targets_ == Targets::labels ? 0 : labels;
+    return {std::bit_cast<float>(list[0]), list.subspan(2, labels),
+            list.subspan(2 + labels + values), list.subspan(2 + labels, values)};
   }
   // Finding an example and reading it are two cache misses, so ask in two steps, some time apart.
   void prefetch_place(size_t index) const { lists_.prefetch_place(index); }
   void prefetch(size_t index) const { lists_.prefetch(index); }
 
-  // Whether each has exactly one label.
+  Targets targets() const { return targets_; }
+  // Whether each has exactly one label, or shares that sum to 1.
   bool single_label() const { return single_label_; }
 
  private:
-  SpilledLists lists_;  // the weight's bits, the number of labels, the labels, the terms
+  // The weight's bits, the number of labels, the labels, their values if any, the terms.
+  SpilledLists lists_;
+  Targets targets_;
   bool single_label_ = true;
 };
 

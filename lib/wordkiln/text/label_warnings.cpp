@@ -1,10 +1,12 @@
 #include "wordkiln/text/label_warnings.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/io/labels.h"
 #include "wordkiln/io/record_reader.h"
 
@@ -38,6 +40,28 @@ class Labels {
     return message(
         "the labels look like lists of 0 and 1, with a position for each label; to read them so, "
         "pass $label_from positions");
+  }
+
+  // Whole numbers may be the ids of classes, unless each has hardly any records.
+  std::string measurements() const {
+    constexpr size_t kFewestValues = 8;
+    constexpr size_t kFewestWholeValues = 50;
+    size_t numbers = 0;
+    size_t fractions = 0;
+    std::string_view example;
+    for (const std::string_view label : sample_) {
+      const auto number = parse_number<double>(trim(label));
+      numbers += number ? 1 : 0;
+      if (number && *number != std::trunc(*number) && fractions++ == 0) example = label;
+    }
+    if (20 * numbers < 19 * sample_.size()) return {};
+    const bool are_fractions = sample_.size() >= kFewestValues && 3 * fractions >= numbers;
+    const bool are_counts = sample_.size() >= kFewestWholeValues && 3 * all_.size() > records_;
+    if (!are_fractions && !are_counts) return {};
+    return message(
+        "the {} labels, such as {}, look like measurements, but each is a class of its own; to "
+        "predict a number, pass $model regressor",
+        all_.size(), quote(are_fractions ? example : sample_[0]));
   }
 
   std::string lists() const {
@@ -121,8 +145,8 @@ class Labels {
 void warn_of_malformed_labels(const Vocabulary& labels, size_t records, Progress& progress) {
   if (labels.empty()) return;
   const Labels studied(labels, records);
-  for (const auto check :
-       {&Labels::flags, &Labels::lists, &Labels::quoted, &Labels::joined, &Labels::unique}) {
+  for (const auto check : {&Labels::flags, &Labels::measurements, &Labels::lists, &Labels::quoted,
+                           &Labels::joined, &Labels::unique}) {
     if (const std::string warning = (studied.*check)(); !warning.empty())
       return progress.warn(warning);
   }

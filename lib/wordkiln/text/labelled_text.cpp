@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -12,6 +13,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/io/labels.h"
 #include "wordkiln/io/record_reader.h"
+#include "wordkiln/io/targets.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/text/label_warnings.h"
 #include "wordkiln/text/tokenizer.h"
@@ -21,9 +23,11 @@ namespace {
 
 constexpr size_t kRecordsPerUpdate = 4096;
 
-// A stored record starts with these. Then come its labels, an id and a value for each given
-// feature, the length of each token, and the tokens' bytes.
+// A stored record starts with these. Then come its labels, their values, an id and a value for each
+// given feature, the length of each token, and the tokens' bytes.
 enum Header : size_t { kWeight, kLabelCount, kGivenCount, kTokenCount, kHeaderSize };
+// Set in the count of labels if they have values.
+constexpr uint32_t kHasValues = 1U << 31;
 
 // `Spam` beside `spam ` is more often a slip than two classes.
 void warn_of_near_twins(const Vocabulary& labels, const Context& context) {
@@ -51,7 +55,6 @@ void warn_of_near_twins(const Vocabulary& labels, const Context& context) {
 
 void require_two_labels(const std::string& input, size_t records, const Vocabulary& seen,
                         const Vocabulary& kept, uint64_t min_count) {
-  if (records == 0) throw Error("{}: the input is empty: 0 records read", input);
   if (seen.empty()) {
     throw Error(
         "{}: none of its {} records has a label and a weight above 0; write labels as {}NAME, or "
@@ -73,30 +76,52 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
 
 LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
                            uint64_t min_label_count, const Vocabulary& kept_labels,
-                           const Context& context)
+                           const Context& context, Targets wanted)
     : records_(context.temp_dir) {
-  const auto stream = input.open(Reading::labelled, context);
+  const bool scored = wanted == Targets::scores;
+  const auto stream = input.open(scored ? Reading::scored : Reading::labelled, context);
   Tokenizer tokenizer(tokens_by);
   Vocabulary seen;
+  std::vector<double> masses;  // of each label: the sum of its shares
   Record record;
   TokenizedRecord tokenized;
   size_t count = 0;
   size_t unlabelled = 0;
+  bool rounded = false;
   for (; stream->next(record); ++count) {
     if (count % kRecordsPerUpdate == 0)
       context.update({"reading", stream->fraction(), count, "records"});
-    unlabelled += record.labels.empty() ? 1 : 0;
-    if (record.labels.empty() || record.weight == 0) continue;
-    sort_unique(record.labels);
-    tokenized.labels.clear();
-    for (const std::string& label : record.labels) tokenized.labels.push_back(seen.add(label));
+    if (wanted == Targets::labels && !record.shares.empty()) {
+      rounded = true;
+      record.shares.clear();
+    }
+    const bool has_target = scored || !record.labels.empty() || !record.shares.empty();
+    unlabelled += has_target ? 0 : 1;
+    if (!has_target || record.weight == 0) continue;
+    scored ? take_score(record, tokenized) : take_labels(record, seen, masses, tokenized);
     const auto tokens = tokenizer.split(record);
     tokenized.tokens.assign(tokens.begin(), tokens.end());
     tokenized.given = record.features;
     tokenized.weight = record.weight;
     store(tokenized);
   }
+  if (count == 0) throw Error("{}: the input is empty: 0 records read", input.name());
+  if (scored) {
+    if (size() == 0)
+      throw Error("{}: none of its {} records has a weight above 0", input.name(), count);
+    if (!scores_vary_) {
+      throw Error("{}: its {} records have only one score, {}; a regressor needs two or more",
+                  input.name(), size(), score_origin_);
+    }
+    label_ids_ = {0};
+    hash_ += std::bit_cast<uint64_t>(score_origin_);
+    return;
+  }
+  if (rounded)
+    context.warn("this model cannot learn shares, so it takes those of 0.5 or more as labels");
 
+  for (size_t id = 0; id < seen.size(); ++id)
+    seen.add(seen[id], static_cast<uint64_t>(std::max(std::round(masses[id]), 1.0)));
   number_labels(seen, kept_labels, min_label_count);
   warn_of_malformed_labels(seen, records_.size(), context.listener());
   require_two_labels(input.name(), count, seen, labels_, min_label_count);
@@ -110,13 +135,45 @@ LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
   warn_of_near_twins(labels_, context);
 }
 
+void LabelledText::take_labels(Record& record, Vocabulary& seen, std::vector<double>& masses,
+                               TokenizedRecord& tokenized) {
+  tokenized.labels.clear();
+  tokenized.values.clear();
+  double total = 0;
+  const auto add = [&](const std::string& label, float share) {
+    const uint32_t id = tokenized.labels.emplace_back(seen.add(label, 0));
+    masses.resize(seen.size());
+    masses[id] += share;
+    total += share;
+  };
+  if (record.shares.empty()) {
+    sort_unique(record.labels);
+    for (const std::string& label : record.labels) add(label, 1);
+  } else {
+    targets_ = Targets::shares;
+    for (const auto& [label, share] : record.shares)
+      add(label, tokenized.values.emplace_back(share));
+  }
+  exclusive_ &= sums_to_one(total);
+}
+
+void LabelledText::take_score(const Record& record, TokenizedRecord& tokenized) {
+  targets_ = Targets::scores;
+  const double score = record.score.value();
+  if (size() == 0) score_origin_ = score;
+  tokenized.labels = {0};
+  tokenized.values = {static_cast<float>(score - score_origin_)};
+  scores_vary_ |= tokenized.values[0] != 0;
+}
+
 void LabelledText::store(const TokenizedRecord& record) {
   packed_.resize(kHeaderSize);
   packed_[kWeight] = std::bit_cast<uint32_t>(record.weight);
-  packed_[kLabelCount] = record.labels.size();
+  packed_[kLabelCount] = record.labels.size() | (record.values.empty() ? 0 : kHasValues);
   packed_[kGivenCount] = record.given.size();
   packed_[kTokenCount] = record.tokens.size();
   packed_.insert(packed_.end(), record.labels.begin(), record.labels.end());
+  for (const float value : record.values) packed_.push_back(std::bit_cast<uint32_t>(value));
   for (const auto [id, value] : record.given) {
     packed_.insert(packed_.end(), {id, std::bit_cast<uint32_t>(value)});
   }
@@ -137,12 +194,22 @@ bool LabelledText::load(size_t index, TokenizedRecord& record) const {
   const uint32_t* header = records_[index].data();
   const uint32_t* at = header + kHeaderSize;
   record.weight = std::bit_cast<float>(header[kWeight]);
-  record.labels.clear();
-  for (size_t i = 0; i < header[kLabelCount]; ++i) {
-    const uint32_t label = label_ids_[*at++];
-    if (label != Vocabulary::kAbsent) record.labels.push_back(label);
+  const size_t labels = header[kLabelCount] & ~kHasValues;
+  const bool has_values = labels != header[kLabelCount];
+  thread_local std::vector<std::pair<uint32_t, float>> targets;
+  targets.clear();
+  for (size_t i = 0; i < labels; ++i) {
+    if (const uint32_t label = label_ids_[at[i]]; label != Vocabulary::kAbsent)
+      targets.emplace_back(label, has_values ? std::bit_cast<float>(at[labels + i]) : 1);
   }
-  std::sort(record.labels.begin(), record.labels.end());
+  at += has_values ? 2 * labels : labels;
+  std::sort(targets.begin(), targets.end());
+  record.labels.clear();
+  record.values.clear();
+  for (const auto& [label, value] : targets) {
+    record.labels.push_back(label);
+    if (targets_ != Targets::labels) record.values.push_back(value);
+  }
   record.given.clear();
   for (size_t i = 0; i < header[kGivenCount]; ++i, at += 2) {
     record.given.push_back({at[0], std::bit_cast<float>(at[1])});

@@ -1,7 +1,10 @@
 #include "wordkiln/tune/holdout.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <memory>
+#include <queue>
 #include <utility>
 #include <vector>
 
@@ -9,6 +12,17 @@
 #include "wordkiln/base/random.h"
 
 namespace wordkiln {
+namespace {
+
+uint64_t hash_of_content(const Record& record, uint64_t seed) {
+  uint64_t hash = XXH3_64bits_withSeed(record.text.data(), record.text.size(), seed);
+  for (const std::string& token : record.tokens)
+    hash = XXH3_64bits_withSeed(token.data(), token.size(), hash);
+  return XXH3_64bits_withSeed(record.features.data(),
+                              record.features.size() * sizeof(SparseFeature), hash);
+}
+
+}  // namespace
 
 Holdout hold_out(const Source& input, Reading reading, uint64_t seed, const Context& context) {
   constexpr uint64_t kHoldOneIn = 7;
@@ -16,10 +30,11 @@ Holdout hold_out(const Source& input, Reading reading, uint64_t seed, const Cont
   constexpr size_t kLongestHeld = 16 << 10;
 
   const Source all = cached(input);
-  const auto held = std::make_shared<std::vector<uint64_t>>();  // an even sample of the candidates
+  // The records with the lowest keys are held out. Copies of a labelled text share their key.
+  std::priority_queue<std::pair<uint64_t, uint64_t>> lowest;  // a key and a record's number
+  uint64_t limit = UINT64_MAX / kHoldOneIn;
   Random random(seed);
   uint64_t count = 0;
-  uint64_t candidates = 0;
   size_t bytes = 0;
   const auto stream = all->open(reading, context);
   for (Record record; stream->next(record);) {
@@ -27,13 +42,14 @@ Holdout hold_out(const Source& input, Reading reading, uint64_t seed, const Cont
         record.text.size() + (record.tokens.size() + record.features.size()) * sizeof(uint64_t);
     if (record.continued) continue;
     const bool is_short = std::exchange(bytes, 0) <= kLongestHeld;
-    if (random.below(kHoldOneIn) == 0 && is_short) {
-      const uint64_t slot = ++candidates <= kMostHeld ? held->size() : random.below(candidates);
-      if (candidates <= kMostHeld) held->emplace_back();
-      if (slot < held->size()) (*held)[slot] = count;
-    }
+    const uint64_t key = has_targets(reading) ? hash_of_content(record, seed) : random.next();
+    if (key < limit && is_short) lowest.emplace(key, count);
+    if (lowest.size() > kMostHeld) limit = lowest.top().first;
+    while (!lowest.empty() && lowest.top().first >= limit) lowest.pop();
     ++count;
   }
+  const auto held = std::make_shared<std::vector<uint64_t>>();
+  for (; !lowest.empty(); lowest.pop()) held->push_back(lowest.top().second);
   if (held->empty() || held->size() == count) {
     throw Error("{}: none of its {} records can be spared to score trials on; give $valid",
                 input->name(), count);

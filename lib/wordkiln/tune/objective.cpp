@@ -43,7 +43,8 @@ double Objective::score(const Model& model, const Context& context) {
 }
 
 bool Objective::is_cost() const {
-  return name_ == "perplexity" || name_.ends_with("loss") || name_.ends_with("error");
+  return name_ == "perplexity" || name_ == "rmse" || name_ == "mae" || name_.ends_with("loss") ||
+         name_.ends_with("error");
 }
 
 bool Objective::is_better(double score, double other) const {
@@ -52,6 +53,8 @@ bool Objective::is_better(double score, double other) const {
 
 double Objective::chance_error(double score) const {
   if (is_cost() || cases_ == 0 || score < 0 || score > 1) return 0;
+  if (name_ == "pearson" || name_ == "spearman")
+    return (1 - score * score) / std::sqrt(static_cast<double>(cases_));
   return std::sqrt(score * (1 - score) / static_cast<double>(cases_));
 }
 

@@ -18,7 +18,8 @@ class Objective {
   // These are known once a model has been scored.
   const std::string& name() const { return name_; }
   bool is_better(double score, double other) const;
-  // The standard error of a score that is a share of the records or steps; or else 0.
+  // The standard error of a score that is a share of the records or steps, or a correlation; or
+  // else 0.
   double chance_error(double score) const;
 
  private:

@@ -5,6 +5,10 @@ const TABLE_TITLES = {
   labels: ["Labels", "Click a heading to sort by it. Support is the number of records that have the label."],
   confusions: ["Most confused pairs", "Records whose likeliest label is wrong, by their true label."],
   mistakes: ["Most confident mistakes", "A record here often has a wrong or a missing label."],
+  suspects: ["Labels most likely to be wrong",
+    "The model was trained on this file, so these are judged by other models, which did not see them."],
+  "largest errors": ["Largest errors", "A record here often has a wrong score."],
+  "telling words": ["Telling words", "The common words that get the highest and the lowest score on their own."],
   "training labels": ["Labels", "Give the report a labelled file to see how well each is predicted."],
 };
 
@@ -40,7 +44,16 @@ function thresholdCards({ rows }) {
   ];
 }
 
-const PLOTS = { calibration: calibrationCard, thresholds: thresholdCards };
+function estimateCard({ rows }) {
+  const points = rows.map(([x, y, records]) => ({
+    x, y, tip: `${records} records estimated at ${format(x, "number")}: ${format(y, "number")} in truth`,
+  }));
+  const diagonal = { guide: true, points: [points[0], points.at(-1)].map(({ x }) => ({ x, y: x })) };
+  return card("Estimates against scores", "Each point is an equal part of the records. Unbiased estimates lie on the dashed line.",
+    lineChart([{ points }, diagonal], { name: "mean estimate" }, { name: "mean score" }));
+}
+
+const PLOTS = { calibration: calibrationCard, estimates: estimateCard, thresholds: thresholdCards };
 
 function evaluationSection({ file, task, metrics, tables }) {
   const plots = tables.filter(({ name, rows }) => name in PLOTS && rows.length > 0)
