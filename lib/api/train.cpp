@@ -8,6 +8,7 @@
 #include "model_state.h"
 #include "wordkiln/audit/audit.h"
 #include "wordkiln/base/supervise.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/kind/text_data.h"
@@ -39,6 +40,17 @@ InitialModel initial_model(const TrainingData& data, const Options& options) {
       with_float_tables(data.initial ? content_of(*data.initial) : load_model(options.init)));
 }
 
+// The initial model, with the vectors of `pretrained`.
+InitialModel start_of(const TrainingData& data, const Options& options, const Context& context) {
+  InitialModel initial = initial_model(data, options);
+  if (options.pretrained.empty()) return initial;
+  if (!initial || !has_pretrained(*initial))
+    return with_pretrained(initial, load_model(options.pretrained), options, context);
+  if (options.pretrained != initial->options.pretrained)
+    throw UsageError("$init brings its own pretrained vectors; leave out $pretrained");
+  return initial;
+}
+
 // A run that goes on from an earlier model must find that model's words.
 Options with_inherited_folding(Options options, const InitialModel& initial) {
   if (options.tokenizer != TokenizerKind::words) return options;
@@ -66,6 +78,7 @@ void check_output_of(const Options& options) {
   std::vector<std::string> sources = options.input;
   sources.insert(sources.end(), options.valid.begin(), options.valid.end());
   if (names_tree_file(options)) sources.push_back(options.tree);
+  if (!options.pretrained.empty()) sources.push_back(options.pretrained);
   check_output(options.output, sources);
 }
 
@@ -101,7 +114,7 @@ Model train_and_save(const TrainingData& data, const Options& options, const Con
 
   const Kind& kind = kind_of(options);
   const Validator validate = make_validator(kind, data.valid, context);
-  const InitialModel initial = initial_model(data, options);
+  const InitialModel initial = start_of(data, options, context);
   const Options run = with_inherited_folding(options, initial);
   Model model = kind.prepare(*data.input, initial, run, context)(run, validate, context);
 
@@ -121,7 +134,7 @@ Model tune_and_save(const TrainingData& data, const Options& start, const TuneSe
     throw UsageError("tune writes a model and a config, so $output must name a file");
   if (!start.output.empty()) check_output(config_path, start.input);
 
-  const InitialModel initial = initial_model(data, start);
+  const InitialModel initial = start_of(data, start, context);
   Model best = search_options(data.input, data.valid, initial,
                               with_inherited_folding(start, initial), settings, context);
 
@@ -154,10 +167,11 @@ TrainedModel tune(const TrainingData& data, const Options& start, const TuneSett
 Audit audit(const TrainingData& data, const Options& options, size_t count,
             const Context& context) {
   return supervised(context_for(options, context), [&](const Context& inner) {
-    const InitialModel initial = initial_model(data, options);
-    return audit_labels(with_files(data, options).input, initial,
-                        with_inherited_folding(checked(options, initial != nullptr), initial),
-                        count, inner.local(inner.listener()));
+    const InitialModel initial = start_of(data, options, inner);
+    return audit_labels(
+        with_files(data, options).input, initial,
+        with_inherited_folding(checked(options, data.initial || !options.init.empty()), initial),
+        count, inner.local(inner.listener()));
   });
 }
 

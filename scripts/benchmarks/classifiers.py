@@ -14,7 +14,7 @@ from .harness import (Bench, Benchmark, Run, Table, Unavailable, Word, require_m
 
 PREFIX = "__label__"
 SUFFIXES = {"banking77": "csv", "clinc150": "jsonl", "cooking": "txt", "goemotions": "txt",
-            "bibtex": "txt", "articles": "jsonl"}
+            "bibtex": "txt", "articles": "jsonl", "newsgroups": "jsonl", "imdb": "jsonl"}
 FASTTEXT_TUTORIAL: tuple[Word, ...] = ("-lr", 1, "-epoch", 25, "-wordNgrams", 2)
 FASTTEXT_TREE: tuple[Word, ...] = ("-lr", 1, "-epoch", 25, "-loss", "hs")
 COLUMNS = ["Program", "Precision at 1", "Seconds", "Times wordkiln's", "Peak MB", "Model MB",
@@ -36,7 +36,7 @@ def records(path: Path) -> Iterator[tuple[list[str], str]]:
             return
         for row in csv.DictReader(lines) if path.suffix == ".csv" else map(json.loads, lines):
             text = row.pop("text")
-            yield list(row.values()), text
+            yield [row["label"]] if "label" in row else list(row.values()), text
 
 
 def for_peers(bench: Bench, name: str, part: str) -> Path:

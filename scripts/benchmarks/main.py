@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, drop_ins, embeddings, fasttext, graphs, kernels, long_texts, next_words,
-               python_package, queries, ranks, scores, threads, tuning, wrong_labels)
+from . import (classifiers, drop_ins, embeddings, fasttext, few_labels, graphs, kernels, long_texts,
+               next_words, python_package, queries, ranks, scores, threads, tuning, wrong_labels)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -24,6 +24,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **long_texts.BENCHMARKS,
     **scores.BENCHMARKS,
     **wrong_labels.BENCHMARKS,
+    **few_labels.BENCHMARKS,
     **tuning.BENCHMARKS,
     **next_words.BENCHMARKS,
     **python_package.BENCHMARKS,

@@ -88,7 +88,7 @@ class CrossValidation {
   void judge_all(const Model& model, std::span<const uint32_t> ids,
                  std::vector<Verdict>& verdicts) const {
     const std::unique_ptr<LabelScorer> scorer = make_label_scorer(model);
-    Featurizer featurizer(*data_.space);
+    Featurizer featurizer(*data_.space, model.options.pretrained_weight);
     IdGroups vector;
     LabelScores scores;
     for (const uint32_t id : ids) {

@@ -1,8 +1,10 @@
 #include "wordkiln/classifier/data.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/text/feature_counts.h"
@@ -89,7 +91,7 @@ FeatureList choose_features(const LabelledText& text, ClassifierData& data,
 
 double mean_features(const Examples& examples, const FeatureSpace& space) {
   constexpr size_t kSample = 1000;
-  Featurizer featurizer(space);
+  Featurizer featurizer(space, kUsualPretrainedWeight);
   IdGroups vector;
   double total = 0;
   double count = 0;
@@ -99,6 +101,16 @@ double mean_features(const Examples& examples, const FeatureSpace& space) {
     total += static_cast<double>(vector.ids.size());
   }
   return total / count;
+}
+
+bool flat_head_fits(const ClassifierData& data) {
+  constexpr double kMostBytes = 800 * kMebibyte;
+  constexpr double kMostEpochProducts = 1e10;  // a few seconds
+  const auto labels = static_cast<double>(data.labels());
+  const auto records = static_cast<double>(data.examples->size());
+  return data.untrained.options.loss == LossKind::automatic &&
+         labels * static_cast<double>(data.space->size()) * sizeof(float) <= kMostBytes &&
+         labels * records * data.features_per_example <= kMostEpochProducts;
 }
 
 std::string describe_targets(const ClassifierData& data) {
@@ -117,33 +129,51 @@ Options ClassifierData::resolve(Options options) const {
   options.char_ngrams = untrained.options.char_ngrams;
   options.word_ngrams = untrained.options.word_ngrams;
   options.max_features = untrained.options.max_features;
+  if (!has_pretrained(untrained)) options.pretrained_weight = 0;
   return options;
 }
 
 ClassifierData read_classifier_data(const RecordSource& input, const InitialModel& initial,
                                     const Options& options, const Context& context) {
-  ClassifierData data{.untrained = {.options = options}, .initial = initial};
+  ClassifierData data{.untrained = {.options = options}};
+  data.initial = inherit_pretrained(initial, data.untrained, context);
+  std::optional<PretrainedVectors> pretrained;
+  FindRows find_rows;
+  if (has_pretrained(data.untrained))
+    find_rows = std::bind_front(&PretrainedVectors::find_rows, &pretrained.emplace(data.untrained));
   if (data.initial) adopt_options(*data.initial, data.untrained.options);
   const bool scored = options.loss == LossKind::squared_error;
   const LabelledText text(input, data.untrained.options.tokenizer, options.min_label_count,
                           data.initial ? data.initial->labels : Vocabulary(), context,
-                          scored ? Targets::scores : Targets::shares);
-  if (initial) warn_of_fading_labels(initial->labels, text.labels(), context.listener());
+                          scored ? Targets::scores : Targets::shares, find_rows);
+  if (data.initial) warn_of_fading_labels(data.initial->labels, text.labels(), context.listener());
   data.untrained.labels = text.labels();
   data.hash = text.hash();
   data.score_origin = text.score_origin();
-  store_features(choose_features(text, data, context), data.untrained);
+  FeatureList features = choose_features(text, data, context);
+  const bool has_features = features.size() > 0;
+  if (pretrained) {
+    pretrained->store_centre(text, data.untrained, context);
+    list_pooled_features(data.untrained, features);
+  }
+  store_features(std::move(features), data.untrained);
   data.space = std::make_unique<const FeatureSpace>(feature_space_of(data.untrained));
-  if (data.space->size() == 0) {
+  if (!has_features) {
     throw Error("{}: its {} labelled records have no word or feature{}", input.name(), text.size(),
                 options.min_count > 1 ? message(" that is common enough; lower $min_count")
                                       : message("; name the text's column with $text_field"));
   }
-  data.examples = std::make_unique<const Examples>(text, *data.space, context);
+  data.examples =
+      pretrained ? std::make_unique<const Examples>(text, pretrained->encoder(*data.space), context)
+                 : std::make_unique<const Examples>(text, *data.space, context);
   data.single_label =
       data.examples->single_label() &&
       (!data.initial || has_exclusive_labels(*data.initial) || data.initial->labels.empty());
   data.features_per_example = mean_features(*data.examples, *data.space);
+  data.fits_flat_too = data.needs_tree && !data.initial && flat_head_fits(data);
+  // A config with the flat head must give these features again.
+  if (data.fits_flat_too && data.untrained.options.max_features == kAuto)
+    data.untrained.options.max_features = kMostTreeFeatures;
   context.note(fmt::format("read {} records: {}, {} features", data.examples->size(),
                            describe_targets(data), data.space->size()));
   return data;

@@ -25,11 +25,16 @@ struct ClassifierData {
   double score_origin = 0;  // see LabelledText
   bool single_label = true;
   bool needs_tree = false;
+  bool fits_flat_too = false;  // a linear head is then tried beside the tree
   bool has_long_texts = false;
   double features_per_example = 0;
 
   size_t labels() const { return untrained.labels.size(); }
   bool has_shares() const { return examples->targets() == Targets::shares; }
+  // Whether trials are to choose the `pretrained_weight` of these resolved options.
+  bool leaves_weight_open(const Options& options) const {
+    return !space->pooled_ids().empty() && options.pretrained_weight <= 0;
+  }
   // `options` with the features' options as they were chosen, and with what `init` dictates.
   Options resolve(Options options) const;
 };

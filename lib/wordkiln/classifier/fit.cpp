@@ -6,6 +6,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/naive_bayes.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/encoders/records.h"
@@ -54,6 +55,7 @@ class ClassifierFit {
         shares_(label_shares(*data.examples, visits, data.labels())),
         plan_(start_plan(options, validate)) {
     model_.options = options;
+    encoding_.pooled_weight = options.pretrained_weight;
     plan_.step_unit = "records";
     plan_.serial_steps = kSerialVisits;
     plan_.input_hash = data.hash;
@@ -106,6 +108,7 @@ class ClassifierFit {
     }
     const MatrixView<float> input =
         add_table(kInputTable, data_.space->size() + 1, plan_.hidden_size);
+    mark_pooled_rows_hot(*data_.space, plan_.tables.back());
     LossSettings loss{.kind = options_.loss,
                       .binary_loss = options_.binary_loss,
                       .noise_exponent = options_.noise_exponent,

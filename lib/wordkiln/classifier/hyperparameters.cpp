@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/options/option_list.h"
 
@@ -117,6 +118,7 @@ Options follow(const Preset& preset, size_t epochs, Options options, const Class
   if (options.dim == kAuto && preset.head == kLowRank) options.dim = default_dim(data.labels());
   if (options.feature_weights == FeatureWeights::automatic)
     options.feature_weights = FeatureWeights::idf;
+  if (data.leaves_weight_open(options)) options.pretrained_weight = kUsualPretrainedWeight;
   if (options.lr == kAutoReal) options.lr = preset.lr;
   if (options.dropout == kAutoReal) {
     // With few features in a record, each one is needed.
@@ -180,6 +182,13 @@ std::vector<Options> candidate_options(const Options& options, const ClassifierD
         candidates.push_back(std::move(candidate));
     }
   }
+  if (data.fits_flat_too) {
+    Shortlist flat(options);
+    flat.prefer([](const Preset& r) { return is_flat_and_linear(r) && r.loss == one_vs_all; });
+    if (data.has_shares()) flat.prefer([](const Preset& r) { return r.binary_loss != kHinge; });
+    if (const Preset& preset = flat.presets().front(); is_flat_and_linear(preset))
+      candidates.push_back(follow(preset, kFewestEpochs, options, data));
+  }
   return candidates;
 }
 
@@ -220,10 +229,10 @@ std::string describe_hyperparameters(const Options& options) {
   std::string loss(name_of(options.loss));
   if (has_label_tree(options)) loss += " on a learned label tree";
   if (options.loss == one_vs_all) loss += fmt::format(" ({})", name_of(options.binary_loss));
-  return fmt::format("loss {}, head {}{}{}, epochs {}", loss, name_of(options.head),
+  return fmt::format("loss {}, head {}{}{}{}, epochs {}", loss, name_of(options.head),
                      options.head == kLowRank ? fmt::format(" (dim {})", options.dim) : "",
                      options.feature_weights == FeatureWeights::naive_bayes ? ", naive_bayes" : "",
-                     options.epochs);
+                     describe_pretrained_weight(options), options.epochs);
 }
 
 }  // namespace wordkiln

@@ -35,6 +35,7 @@ std::vector<Tunable> tunables() {
           shaping("head"),
           shaping("binary_loss"),
           {.key = "feature_weights"},
+          {.key = "pretrained_weight"},
           shaping("max_features"),
           shaping("tokenizer", {"words", "whitespace"}),
           shaping("word_ngrams", {"1", "2", "3"}),
@@ -51,7 +52,7 @@ class ClassifierKind final : public Kind {
               .keys = {"label_field", "weight_field", "label_separator", "label_columns",
                        "label_from", "head", "binary_loss", "feature_weights", "class_weight",
                        "compatible", "min_label_count", "char_ngrams", "buckets", "word_ngrams",
-                       "max_features", "dropout"},
+                       "max_features", "dropout", "pretrained", "pretrained_weight"},
               .losses = set_of(automatic, hsigmoid, sampled_softmax, softmax, one_vs_all),
               .reading = Reading::labelled,
               .task = classification_task(open_classifier),
@@ -60,6 +61,8 @@ class ClassifierKind final : public Kind {
   std::vector<IdleOption> idle_options(const Options& options) const override {
     std::vector<IdleOption> idle{
         {"buckets", message("on a classifier without $compatible fasttext")}};
+    if (options.pretrained.empty() && options.init.empty())
+      idle.push_back({"pretrained_weight", message("without $pretrained")});
     if (options.loss != automatic) return idle;
     for (const char* key : {"negatives", "noise_exponent"})
       idle.push_back({key, message("without $loss sampled_softmax")});
@@ -103,13 +106,14 @@ Options regressor_defaults() {
 class RegressorKind final : public Kind {
  public:
   RegressorKind()
-      : Kind({.defaults = regressor_defaults(),
-              .keys = {"label_field", "weight_field", "label_from", "feature_weights",
-                       "char_ngrams", "word_ngrams", "max_features", "dropout"},
-              .losses = set_of(LossKind::squared_error),
-              .reading = Reading::scored,
-              .task = regression_task(open_regressor),
-              .tunables = tunables()}) {}
+      : Kind(
+            {.defaults = regressor_defaults(),
+             .keys = {"label_field", "weight_field", "label_from", "feature_weights", "char_ngrams",
+                      "word_ngrams", "max_features", "dropout", "pretrained", "pretrained_weight"},
+             .losses = set_of(LossKind::squared_error),
+             .reading = Reading::scored,
+             .task = regression_task(open_regressor),
+             .tunables = tunables()}) {}
 
   void check(const Options& options, const Origins& origin) const override {
     if (options.dim == kAuto) return;

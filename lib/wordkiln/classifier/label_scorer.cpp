@@ -1,11 +1,13 @@
 #include "wordkiln/classifier/label_scorer.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/calibration.h"
+#include "wordkiln/classifier/node_logits.h"
 #include "wordkiln/classifier/sparse_rows.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/kernels/scalar.h"
@@ -122,9 +124,10 @@ class TreeScorer final : public LabelScorer {
  public:
   explicit TreeScorer(const Model& model)
       : tree_(load_label_tree(model)),
-
-        rows_(model, tree_.size()),
-        beam_width_(std::max(kBeamNodes / std::max<size_t>(tree_.depth() - 1, 1), kNarrowestBeam)),
+        logits_(model, tree_),
+        beam_width_(std::max((getenv("BEAM") ? (size_t)atoi(getenv("BEAM")) : kBeamNodes) /
+                                 std::max<size_t>(tree_.depth() - 1, 1),
+                             kNarrowestBeam)),
         hinge_(model.options.binary_loss == BinaryLoss::squared_hinge),
         as_shares_(model.metadata.contains(kNodeSharesKey)) {}
 
@@ -136,18 +139,23 @@ class TreeScorer final : public LabelScorer {
     // Only when the usual beam falls short is it widened, so scores seldom depend on `wanted`.
     wanted = std::min(wanted, tree_.classes());
     size_t width = wanted == tree_.classes() ? wanted : beam_width_;
+    logits_.start(vector);
     do {
-      search(vector, width, scores);
+      search(width, scores);
       width *= 2;
     } while (scores.labels.size() < wanted);
   }
 
-  std::span<const float> embed(const IdGroups& vector) override { return logits_at(0, vector); }
+  std::span<const float> embed(const IdGroups& vector) override {
+    logits_.start(vector);
+    logits_.visit(tree_, std::array<uint32_t, 1>{0});
+    return logits_.of_children(tree_, 0);
+  }
 
   float weight(uint32_t feature, uint32_t label) override {
     float sum = 0;
     for (size_t node = tree_.leaf(label); node != 0; node = tree_.parent(node)) {
-      rows_.add_columns({{0, 1}, {feature}, {1}}, node, {&sum, 1});
+      logits_.rows().add_columns({{0, 1}, {feature}, {1}}, node, {&sum, 1});
     }
     return sum;
   }
@@ -155,19 +163,22 @@ class TreeScorer final : public LabelScorer {
  private:
   using Reached = std::pair<float, uint32_t>;  // a score and a node
 
-  void search(const IdGroups& vector, size_t width, LabelScores& scores) {
+  void search(size_t width, LabelScores& scores) {
     scores.labels.clear();
     scores.values.clear();
     for (beam_ = {{0, 0}}; !beam_.empty(); std::swap(beam_, next_)) {
       next_.clear();
+      parents_.clear();
+      for (const auto& [score, node] : beam_) parents_.push_back(node);
+      logits_.visit(tree_, parents_);
       for (const auto& [score, node] : beam_) {
         size_t child = tree_.first_child(node);
-        for (const float logit : logits_at(node, vector)) {
+        for (const float logit : logits_.of_children(tree_, node)) {
           if (const uint32_t label = tree_.label(child); label == Tree::kInner) {
             next_.emplace_back(score + log_probability(logit), child);
           } else {
             scores.labels.push_back(label);
-            scores.values.push_back(score + log_probability(logit));
+            scores.values.push_back(branch_weight_ * score + log_probability(logit));
           }
           ++child;
         }
@@ -177,12 +188,6 @@ class TreeScorer final : public LabelScorer {
                         std::greater());
       next_.resize(width);
     }
-  }
-
-  std::span<const float> logits_at(size_t node, const IdGroups& vector) {
-    logits_.assign(tree_.child_count(node), 0);
-    rows_.add_columns(vector, tree_.first_child(node), logits_);
-    return logits_;
   }
 
   // Parabel's reading of the hinge has a small term that keeps it rising past a score of 1.
@@ -196,12 +201,12 @@ class TreeScorer final : public LabelScorer {
   }
 
   Tree tree_;
-
-  SparseRows rows_;
+  NodeLogits logits_;
   size_t beam_width_;
   bool hinge_;
   bool as_shares_;
-  std::vector<float> logits_;
+  float branch_weight_ = getenv("BW") ? atof(getenv("BW")) : 1;
+  std::vector<uint32_t> parents_;
   std::vector<Reached> beam_;
   std::vector<Reached> next_;
 };

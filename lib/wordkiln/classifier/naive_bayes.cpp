@@ -91,6 +91,8 @@ std::vector<float> naive_bayes_rates(const ClassifierData& data, std::span<const
     if (kind == FeatureKind::word_ngram) rates[id] *= kWordNgramGain;
   }
   bring_mean_to_one();
+  // Their values tell what they know, not their being there.
+  for (const uint32_t id : data.space->pooled_ids()) rates[id] = 1;
   return rates;
 }
 

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/weights.h"
 
 namespace wordkiln {
@@ -39,16 +40,19 @@ struct Parts {
 
 RecordFeatures::RecordFeatures(const Model& model)
     : space_(std::make_shared<const FeatureSpace>(feature_space_of(model))),
+      pretrained_(has_pretrained(model) ? std::make_shared<const PretrainedVectors>(model)
+                                        : nullptr),
       tokenizer_(model.options.tokenizer),
-      featurizer_(*space_) {}
-
-RecordFeatures::RecordFeatures(const RecordFeatures& other)
-    : space_(other.space_), tokenizer_(other.tokenizer_), featurizer_(*space_) {}
+      featurizer_(*space_, model.options.pretrained_weight) {}
 
 IdGroups& RecordFeatures::vector_of(const Record& record) {
   tokens_ = tokenizer_.split(record);
+  if (pretrained_) {
+    pretrained_->find_rows(record, tokens_, rows_);
+    row_factor_ = pretrained_->pool(rows_, pooled_);
+  }
   terms_.clear();
-  featurizer_.encode(tokens_, record.features, terms_);
+  featurizer_.encode(tokens_, record.features, pooled_, terms_);
   vector_.clear();
   featurizer_.weigh(terms_, vector_);
   return vector_;
@@ -75,7 +79,20 @@ std::vector<FeatureWeight> RecordFeatures::contributions(
     const Effect effect = effects[space_->find(key)];
     weights[part].weight += effect.total / effect.sources;
   }
+  if (!pooled_.empty()) credit_pooled(weight_of, parts.names, weights);
   return weights;
+}
+
+void RecordFeatures::credit_pooled(const std::function<float(uint32_t)>& weight_of,
+                                   const Vocabulary& parts,
+                                   std::vector<FeatureWeight>& weights) const {
+  std::vector<float> direction;
+  for (const uint32_t id : space_->pooled_ids())
+    direction.push_back(id == FeatureSpace::kAbsent ? 0 : weight_of(id));
+  for (const std::string_view token : tokens_) {
+    weights[parts.find(token)].weight +=
+        featurizer_.pooled_factor() * row_factor_ * pretrained_->project(token, direction);
+  }
 }
 
 }  // namespace wordkiln

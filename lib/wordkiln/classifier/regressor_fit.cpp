@@ -3,6 +3,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/fit.h"
 #include "wordkiln/classifier/naive_bayes.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/encoders/records.h"
 #include "wordkiln/kernels/scalar.h"
@@ -46,13 +47,15 @@ Model fit_regressor(const ClassifierData& data, std::span<const Visit> visits,
   const size_t rows = data.space->size() + 1;
   require_memory_for(rows, plan.hidden_size, plan, context, message("lower $max_features"));
   plan.tables.push_back({kInputTable, Matrix<float>(rows, plan.hidden_size)});
+  mark_pooled_rows_hot(*data.space, plan.tables[0]);
   if (data.initial) start_regressor(*data.initial, *data.space, plan.tables[0].weights.view());
 
   const RecordEncoding encoding{.examples = data.examples.get(),
                                 .space = data.space.get(),
                                 .dropout = options.dropout,
                                 .seed = options.seed,
-                                .rates = rates};
+                                .rates = rates,
+                                .pooled_weight = options.pretrained_weight};
   const LossFactory loss(
       {.kind = LossKind::squared_error,
        .squared_error = {static_cast<float>(curve.mean() - data.score_origin),

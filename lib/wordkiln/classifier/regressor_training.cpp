@@ -7,6 +7,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/classifier/folds.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/regressor_fit.h"
 #include "wordkiln/classifier/wave_progress.h"
 #include "wordkiln/train/resume.h"
@@ -103,7 +104,7 @@ class RateTrials {
   void add_points(const Model& model, std::span<const uint32_t> ids,
                   std::vector<std::vector<ScoreCurve::Point>>& points) const {
     const MatrixView<const float> table = model.tensor(kInputTable).matrix<float>();
-    Featurizer featurizer(*data_.space);
+    Featurizer featurizer(*data_.space, model.options.pretrained_weight);
     IdGroups vector;
     std::vector<float> sums;
     for (const uint32_t id : ids) {
@@ -129,8 +130,9 @@ class RateTrials {
 
 std::string describe(const Choice& choice) {
   const Options& options = choice.options;
-  std::string text = fmt::format("feature_weights {}, lr {}, epochs {}",
-                                 name_of(options.feature_weights), options.lr, options.epochs);
+  std::string text =
+      fmt::format("feature_weights {}{}, lr {}, epochs {}", name_of(options.feature_weights),
+                  describe_pretrained_weight(options), options.lr, options.epochs);
   if (std::isinf(choice.error)) return text;
   return fmt::format("{}: rmse is {:.4g} on held-out records", text,
                      std::sqrt(choice.error) * choice.curve.deviation());
@@ -142,6 +144,8 @@ Choice choose_by_trials(const ClassifierData& data, Options options, std::span<c
   const ScoreCurve curve = face_value(data, weights);
   const TrialSplits folds(*data.examples, data.features_per_example, options.seed);
   const bool is_open = options.feature_weights == FeatureWeights::automatic;
+  const bool weight_is_open = data.leaves_weight_open(options);
+  if (weight_is_open) options.pretrained_weight = kUsualPretrainedWeight;
   if (!folds.have_enough_data()) {
     if (is_open) options.feature_weights = FeatureWeights::idf;
     if (options.lr == kAutoReal) options.lr = kUsualRate;
@@ -153,14 +157,26 @@ Choice choose_by_trials(const ClassifierData& data, Options options, std::span<c
     choices[1].options.feature_weights = FeatureWeights::idf;
   }
   const RateTrials trials(data, weights, folds, curve);
-  std::atomic<uint64_t> done = 0;
-  const uint64_t total =
-      choices.size() * folds.trained * std::min(options.epochs, static_cast<size_t>(kMostEpochs));
-  parallel_for(choices.size(), context.thread_count(), [&](size_t index, size_t /*thread*/) {
-    choices[index] = trials.run(choices[index].options, context, done, total);
+  const auto best_of = [&](std::vector<Choice> wave) {
+    std::atomic<uint64_t> done = 0;
+    const uint64_t total =
+        wave.size() * folds.trained * std::min(options.epochs, static_cast<size_t>(kMostEpochs));
+    parallel_for(wave.size(), context.thread_count(), [&](size_t index, size_t /*thread*/) {
+      wave[index] = trials.run(wave[index].options, context, done, total);
+    });
+    return *std::min_element(wave.begin(), wave.end(),
+                             [](const Choice& a, const Choice& b) { return a.error < b.error; });
+  };
+  Choice best = best_of(std::move(choices));
+  if (!weight_is_open) return best;
+  options.feature_weights = best.options.feature_weights;
+  search_pretrained_weights([&](std::span<const double> tried) {
+    std::vector<Choice> wave(tried.size(), {options, curve});
+    for (size_t k = 0; k < wave.size(); ++k) wave[k].options.pretrained_weight = tried[k];
+    if (const Choice rival = best_of(std::move(wave)); rival.error < best.error) best = rival;
+    return best.options.pretrained_weight;
   });
-  return *std::min_element(choices.begin(), choices.end(),
-                           [](const Choice& a, const Choice& b) { return a.error < b.error; });
+  return best;
 }
 
 Choice choose(const ClassifierData& data, Options options, std::span<const float> weights,
@@ -173,6 +189,7 @@ Choice choose(const ClassifierData& data, Options options, std::span<const float
   options.epochs = then.epochs;
   options.lr = then.lr;
   options.dropout = then.dropout;
+  options.pretrained_weight = then.pretrained_weight;
   return {options, ScoreCurve(*checkpoint)};
 }
 
@@ -202,7 +219,7 @@ Model train_regressor(const ClassifierData& data, const Options& given, const Va
 
 Trainer prepare_regressor(const RecordSource& input, const InitialModel& initial,
                           const Options& options, const Context& context) {
-  if (initial && initial->options.loss != LossKind::squared_error)
+  if (initial && !is_only_pretrained(*initial) && initial->options.loss != LossKind::squared_error)
     throw UsageError("$init: a regressor can start only from another regressor");
   const auto data = std::make_shared<const ClassifierData>(
       read_classifier_data(input, initial, options, context));

@@ -14,7 +14,18 @@ namespace wordkiln {
 // of threads may use one at once.
 class SparseRows {
  public:
+  struct Row {
+    const uint32_t* columns;
+    const uint16_t* values;
+    size_t size;
+  };
+
   SparseRows(const Model& model, size_t width);
+
+  size_t size() const { return weights_.offsets.shape[0] - 1; }
+  Row operator[](size_t id) const {
+    return {columns_ + offsets_[id], values_ + offsets_[id], offsets_[id + 1] - offsets_[id]};
+  }
 
   // Adds the vector's weighted rows to `sums`, which has the whole width.
   void add(const IdGroups& vector, std::span<float> sums) const;

@@ -32,6 +32,7 @@ Choice choose(const ClassifierData& data, const Options& options, std::span<cons
   resumed.epochs = then.epochs;
   resumed.lr = then.lr;
   resumed.dropout = then.dropout;
+  resumed.pretrained_weight = then.pretrained_weight;
   return {resumed, Calibration(*checkpoint)};
 }
 

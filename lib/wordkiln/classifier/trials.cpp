@@ -10,6 +10,7 @@
 #include "wordkiln/classifier/fit.h"
 #include "wordkiln/classifier/hyperparameters.h"
 #include "wordkiln/classifier/label_scorer.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/wave_progress.h"
 
 namespace wordkiln {
@@ -119,6 +120,14 @@ class Trials {
         next && std::ranges::none_of(candidates, has_naive_bayes)) {
       run({*next});
     }
+    if (data_.leaves_weight_open(asked)) {
+      search_pretrained_weights([&](std::span<const double> weights) {
+        std::vector<Options> wave(weights.size(), best().options);
+        for (size_t k = 0; k < wave.size(); ++k) wave[k].pretrained_weight = weights[k];
+        run(wave);
+        return best().options.pretrained_weight;
+      });
+    }
     while (epochs_are_free) {
       const std::optional<Options> next = next_epochs();
       if (!next) break;
@@ -224,7 +233,7 @@ size_t models_side_by_side(const ClassifierData& data, std::span<const Options> 
 void score_held_out(const Model& model, const ClassifierData& data, std::span<const uint32_t> ids,
                     std::span<const float> weights, HeldOutScores& scores, const Context& context) {
   const std::unique_ptr<LabelScorer> scorer = make_label_scorer(model);
-  Featurizer featurizer(*data.space);
+  Featurizer featurizer(*data.space, model.options.pretrained_weight);
   IdGroups vector;
   LabelScores all;
   Random random(model.options.seed);

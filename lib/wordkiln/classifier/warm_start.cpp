@@ -100,6 +100,8 @@ void adopt_options(const Model& initial, Options& options) {
   adopt("dim", options.dim, kAuto, old.dim);
   adopt("char_ngrams", options.char_ngrams, kAutoLengths, old.char_ngrams);
   adopt("word_ngrams", options.word_ngrams, kAuto, old.word_ngrams);
+  if (old.pretrained_weight > 0)
+    adopt("pretrained_weight", options.pretrained_weight, 0.0, old.pretrained_weight);
   adopt("tokenizer", options.tokenizer, TokenizerKind::words, old.tokenizer);
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/kernels/bfloat16.h"
 #include "wordkiln/model/weight_table.h"
 
@@ -165,8 +166,10 @@ FeatureList load_features(const Model& model) {
 }
 
 FeatureSpace feature_space_of(const Model& model) {
+  Ngrams ngrams = ngrams_of(model.options);
+  ngrams.pooled = pooled_dim(model);
   return {model.words, model.tensor(kFeatureKeys).list<FeatureKey>(),
-          model.tensor(kFeatureScales).list<float>(), ngrams_of(model.options)};
+          model.tensor(kFeatureScales).list<float>(), ngrams};
 }
 
 bool has_label_tree(const Options& options) {

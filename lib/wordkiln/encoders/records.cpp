@@ -43,7 +43,7 @@ class VisitEncoder : public BagEncoder {
   VisitEncoder(const RecordEncoding& encoding, RowAccess& table)
       : BagEncoder(table, Share::weighted, encoding.rates),
         encoding_(encoding),
-        featurizer_(*encoding.space) {}
+        featurizer_(*encoding.space, encoding.pooled_weight) {}
 
   // The shuffle depends on the epoch and on `stream`, so all chunks of a list agree on it.
   void start_on(std::span<const Visit> visits, size_t epoch, uint64_t stream, size_t first,
@@ -202,7 +202,7 @@ std::vector<std::vector<CountedFeature>> features_by_node(
     const RecordEncoding& encoding, const std::vector<std::vector<Visit>>& visits,
     const Context& context) {
   const size_t threads = context.thread_count();
-  std::vector<Featurizer> featurizers(threads, Featurizer(*encoding.space));
+  std::vector<Featurizer> featurizers(threads, Featurizer(*encoding.space, encoding.pooled_weight));
   std::vector<std::vector<uint32_t>> counts(threads,
                                             std::vector<uint32_t>(encoding.space->size() + 1));
   std::vector<std::vector<CountedFeature>> features(visits.size());

@@ -24,6 +24,7 @@ struct RecordEncoding {
   // For a loss that takes no shares: each visit draws one label by them, which has the same
   // expected gradient.
   bool draws_labels = false;
+  double pooled_weight = 0;  // see Featurizer
 };
 
 // Enough records to settle the weights that most of them share: see Plan::serial_steps.

@@ -57,6 +57,10 @@ class FastTextKind final : public Kind {
     refuse(options.binary_loss == BinaryLoss::squared_hinge, "binary_loss", "logistic");
     refuse(options.feature_weights == FeatureWeights::naive_bayes, "feature_weights", "idf");
     refuse(options.tree != "huffman", "tree", "huffman");
+    if (!options.pretrained.empty()) {
+      throw UsageError("{}: fastText's format has no place for it; start from vectors with $init",
+                       origin("pretrained"));
+    }
   }
 
   std::vector<IdleOption> idle_options(const Options& options) const override {

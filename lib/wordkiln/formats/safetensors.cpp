@@ -116,7 +116,61 @@ void check_coverage(std::vector<Extent> extents, size_t data_bytes) {
   if (end < data_bytes) throw Error("it has {} bytes too many", data_bytes - end);
 }
 
+// IEEE binary16. Its bits, moved into a float's places, are too small by the gap between the two
+// exponent biases. Infinities and NaNs keep an exponent of all ones.
+struct Half {
+  uint16_t bits;
+  explicit operator float() const {
+    constexpr uint32_t kExponent = 0x7C00;
+    const uint32_t moved = (bits & 0x8000U) << 16 | (bits & 0x7FFFU) << 13;
+    if ((bits & kExponent) == kExponent) return std::bit_cast<float>(moved | 0x7F80'0000);
+    return std::bit_cast<float>(moved) * 0x1p112F;
+  }
+};
+
+template <class T>
+std::vector<float> floats_from(const ForeignTensor& tensor) {
+  size_t bytes = sizeof(T);
+  bool sound = true;
+  for (const size_t side : tensor.shape) sound &= !__builtin_mul_overflow(bytes, side, &bytes);
+  if (!sound || bytes != tensor.bytes.size())
+    throw Error("the shape of a tensor does not match its size");
+  std::vector<float> floats(bytes / sizeof(T));
+  for (size_t i = 0; i < floats.size(); ++i) {
+    T element{};
+    std::memcpy(&element, tensor.bytes.data() + i * sizeof(T), sizeof(T));
+    floats[i] = static_cast<float>(element);
+  }
+  return floats;
+}
+
 }  // namespace
+
+std::vector<float> ForeignTensor::to_floats() const {
+  if (type == "F32") return floats_from<float>(*this);
+  if (type == "F16") return floats_from<Half>(*this);
+  if (type == "F64") return floats_from<double>(*this);
+  if (type == "I8") return floats_from<int8_t>(*this);
+  if (type == "I32") return floats_from<int32_t>(*this);
+  if (type == "I64") return floats_from<int64_t>(*this);
+  throw Error("it has a tensor of the type {}, which is not supported", quote(type));
+}
+
+std::map<std::string, ForeignTensor> read_foreign_safetensors(std::string_view file) {
+  const std::string_view header = header_of(file);
+  const std::string_view data = file.substr(kLengthBytes + header.size());
+  std::map<std::string, ForeignTensor> tensors;
+  for_each_entry(header, [&](std::string_view name, simdjson::dom::element entry) {
+    if (name == kMetadataKey) return;
+    const std::vector<size_t> ends = numbers_of(entry["data_offsets"]);
+    if (ends.size() != 2 || ends[0] > ends[1]) throw Error("its header is not valid");
+    if (ends[1] > data.size()) throw Error("it is cut short");
+    tensors[std::string(name)] = {std::string(std::string_view(entry["dtype"])),
+                                  numbers_of(entry["shape"]),
+                                  data.substr(ends[0], ends[1] - ends[0])};
+  });
+  return tensors;
+}
 
 std::string_view name_of(ElementType type) { return kTypeNames.at(size_t(type)).second; }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "wordkiln/model/tensor.h"
 
@@ -27,6 +28,17 @@ void safetensors_data(const Tensors& tensors, const std::function<void(std::stri
 Metadata read_safetensors_metadata(std::string_view file);
 // The tensors point into `file`, which starts on a multiple of 8 and which `owner` keeps alive.
 Tensors read_safetensors(std::string_view file, const std::shared_ptr<const void>& owner);
+
+// A tensor of another program's file, which may have any type and alignment.
+struct ForeignTensor {
+  std::string type;
+  std::vector<size_t> shape;
+  std::string_view bytes;
+
+  // Its elements in order. Throws Error if their type is unknown or they do not fill the shape.
+  std::vector<float> to_floats() const;
+};
+std::map<std::string, ForeignTensor> read_foreign_safetensors(std::string_view file);
 
 // As the format spells it: "F32".
 std::string_view name_of(ElementType type);

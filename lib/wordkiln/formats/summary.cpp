@@ -11,7 +11,8 @@ namespace wordkiln {
 bool holds_only_vectors(const Model& model) {
   const auto format = model.metadata.find(kSourceFormatKey);
   return format != model.metadata.end() &&
-         (format->second.starts_with("word2vec") || format->second == "glove");
+         (format->second.starts_with("word2vec") || format->second == "glove" ||
+          format->second == "model2vec");
 }
 
 Summary summary_of(const Model& model) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/vectors/static_embedder.h"
 #include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
@@ -20,6 +21,7 @@ std::unique_ptr<Predictor> Kind::predictor(const Model& /*model*/) const {
 }
 
 Embedder Kind::embedder(const Model& model) const {
+  if (Embedder own = static_embedder(model)) return own;
   const auto vectors = std::make_shared<const WordVectors>(model);
   return [vectors, vector = std::vector<float>(vectors->dim())](const Record& record) mutable {
     vectors->sentence_vector(record, vector);

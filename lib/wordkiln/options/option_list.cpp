@@ -49,6 +49,20 @@ OptionField feature_weights_choice() {
   return field;
 }
 
+// It is 0 until it is chosen, and is not stored in a model that has no use for it.
+OptionField pretrained_weight() {
+  OptionField field = fields::real_or_auto(&Options::pretrained_weight, 0.001, 100);
+  field.set = [set = field.set](Options& options, const OptionField::Texts& texts) {
+    set(options, texts.empty() ? OptionField::Texts{"auto"} : texts);
+    if (options.pretrained_weight == kAutoReal) options.pretrained_weight = 0;
+  };
+  field.get = [get = field.get](const Options& options) {
+    if (options.pretrained_weight > 0) return get(options);
+    return options.pretrained.empty() ? OptionField::Texts{} : OptionField::Texts{"auto"};
+  };
+  return field;
+}
+
 OptionField tokenizer_choice() {
   OptionField field = fields::choice(&Options::tokenizer, kTokenizerNames);
   field.get = [](const Options& options) {
@@ -166,6 +180,12 @@ std::vector<Option> make_list() {
      "Seeds the starting weights and all sampling."},
     {"init", training, path(&Options::init),
      "A model to start from. Its words and labels stay, and new ones join."},
+    {"pretrained", training, path(&Options::pretrained, "PATH"),
+     "A model2vec folder or word vectors, whose knowledge of words the model adds to its features.",
+     some_kinds},
+    {"pretrained_weight", training, pretrained_weight(),
+     "How much pretrained counts beside the other features; auto lets held-out records choose.",
+     some_kinds},
     {"deterministic", training, toggle(&Options::deterministic),
      "Give the same weights, bit for bit, on any number of threads."},
 

@@ -3,9 +3,11 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/formats/checkpoint.h"
+#include "wordkiln/formats/model2vec.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/vector_file.h"
 #include "wordkiln/formats/wk_file.h"
+#include "wordkiln/io/paths.h"
 #include "wordkiln/registry/kinds.h"
 
 namespace wordkiln {
@@ -30,7 +32,9 @@ std::string_view advice_on(std::string_view bytes) {
 
 }  // namespace
 
-Model load_model(const std::string& path) { return load_model(MappedFile(path)); }
+Model load_model(const std::string& path) {
+  return is_directory(path) ? read_model2vec(path) : load_model(MappedFile(path));
+}
 
 Model load_model(const MappedFile& file) {
   if (file.bytes().empty()) throw Error("{}: the file is empty, so it is no model", file.name());

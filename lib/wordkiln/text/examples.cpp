@@ -32,7 +32,7 @@ void encode_batch(const LabelledText& text, size_t first, const Examples::TermEn
 Examples::TermEncoder encoder_for(const FeatureSpace& space) {
   return [featurizer = Featurizer(space)](const TokenizedRecord& record,
                                           std::vector<uint32_t>& terms) mutable {
-    featurizer.encode(record.tokens, record.given, terms);
+    featurizer.encode(record.tokens, record.given, {}, terms);
   };
 }
 

@@ -38,6 +38,10 @@ constexpr FeatureKey word_key(std::string_view word) {
   return make_key(FeatureKind::word, hash_bytes(word));
 }
 constexpr FeatureKey given_key(uint32_t id) { return make_key(FeatureKind::given, id); }
+// Of one value of a text's pooled pretrained vector. No numbered feature has so high a number.
+constexpr FeatureKey pooled_key(size_t place) {
+  return make_key(FeatureKind::given, (uint64_t{1} << 32) + place);
+}
 
 // Calls visit(key, first word, length) for each run of 2 to `longest` words.
 template <class Visit>

@@ -1,5 +1,6 @@
 #include "wordkiln/text/features.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -63,15 +64,23 @@ FeatureSpace::FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> 
                         [&](FeatureKey key) { spellings_.ids.push_back(term_of(key)); });
     spellings_.end_group();
   }
+  for (size_t place = 0; place < ngrams.pooled; ++place)
+    pooled_ids_.push_back(find(pooled_key(place)));
 }
 
-Featurizer::Featurizer(const FeatureSpace& space)
-    : space_(space), counts_(space.size() + kFeatureKinds) {}
+Featurizer::Featurizer(const FeatureSpace& space, double pooled_weight)
+    : space_(space),
+      sparse_factor_(
+          space.pooled_ids_.empty() ? 1 : static_cast<float>(1 / std::hypot(1, pooled_weight))),
+      pooled_factor_(sparse_factor_ * static_cast<float>(pooled_weight)),
+      counts_(space.size() + kFeatureKinds) {}
 
 // The layout: how many terms the text has, those terms, and then a term and the bits of a value
-// for each given feature.
+// for each given feature. A space with a pooled vector ends on the bits of its values, if the
+// record has one, and their number.
 void Featurizer::encode(std::span<const std::string_view> tokens,
-                        std::span<const SparseFeature> given, std::vector<uint32_t>& terms) {
+                        std::span<const SparseFeature> given, std::span<const float> pooled,
+                        std::vector<uint32_t>& terms) {
   const size_t start = terms.size();
   terms.push_back(0);
   const auto add = [&](FeatureKey key) { terms.push_back(space_.term_of(key)); };
@@ -94,19 +103,32 @@ void Featurizer::encode(std::span<const std::string_view> tokens,
     add(given_key(id));
     terms.push_back(std::bit_cast<uint32_t>(value));
   }
+
+  if (space_.pooled_ids_.empty()) return;
+  const size_t first = terms.size();
+  terms.resize(first + pooled.size() + 1, pooled.size());
+  std::copy_n(std::as_bytes(pooled).data(), pooled.size_bytes(),
+              reinterpret_cast<std::byte*>(&terms[first]));
 }
 
 // Training does this at every visit, so the loops avoid branches that could not be predicted.
 void Featurizer::weigh(std::span<const uint32_t> terms, IdGroups& vectors) {
   const size_t start = vectors.ids.size();
+  std::span<const uint32_t> pooled;
+  if (!space_.pooled_ids_.empty()) {
+    pooled = terms.last(terms.back() + 1).first(terms.back());
+    terms = terms.first(terms.size() - pooled.size() - 1);
+  }
   PerKind squares{};
   add_counted(count_terms(terms.subspan(1, terms[0])), vectors, squares);
   add_given(terms.subspan(1 + terms[0]), vectors, squares);
 
-  const PerKind factors = factors_for(squares);
+  PerKind factors = factors_for(squares);
+  for (float& factor : factors) factor *= sparse_factor_;
   for (size_t e = start; e < vectors.ids.size(); ++e) {
     vectors.values[e] *= factors[space_.terms_[vectors.ids[e]].kind];
   }
+  if (pooled_factor_ > 0) add_pooled(pooled, vectors);
   vectors.ids.push_back(space_.bias_id());
   vectors.values.push_back(kBiasValue);
   vectors.end_group();
@@ -161,6 +183,20 @@ void Featurizer::add_given(std::span<const uint32_t> pairs, IdGroups& vectors,
     vectors.ids.push_back(term);
     vectors.values.push_back(value);
   }
+}
+
+void Featurizer::add_pooled(std::span<const uint32_t> bits, IdGroups& vectors) const {
+  size_t end = vectors.ids.size();
+  vectors.ids.resize(end + bits.size());
+  vectors.values.resize(end + bits.size());
+  for (size_t place = 0; place < bits.size(); ++place) {
+    const uint32_t id = space_.pooled_ids_[place];
+    vectors.ids[end] = id;
+    vectors.values[end] = pooled_factor_ * std::bit_cast<float>(bits[place]);
+    end += id != FeatureSpace::kAbsent ? 1 : 0;
+  }
+  vectors.ids.resize(end);
+  vectors.values.resize(end);
 }
 
 }  // namespace wordkiln

@@ -29,6 +29,7 @@ struct FeatureList {
 struct Ngrams {
   size_t words = 1;  // the longest run
   LengthRange characters;
+  size_t pooled = 0;  // the values of a pooled pretrained vector
 };
 
 // Every record has one more feature, after all others, with this value. Its row is the bias.
@@ -51,6 +52,8 @@ class FeatureSpace {
   }
   size_t word_ngrams() const { return word_ngrams_; }
   LengthRange char_ngrams() const { return char_ngrams_; }
+  // The feature of each value of a pooled vector, or kAbsent where that has been pruned.
+  std::span<const uint32_t> pooled_ids() const { return pooled_ids_; }
 
  private:
   friend class Featurizer;
@@ -73,6 +76,7 @@ class FeatureSpace {
   // The terms of the character n-grams of the most frequent words. Those words stand for their
   // n-grams in an encoded record, which makes it ten times smaller and saves as many lookups.
   IdGroups spellings_;
+  std::vector<uint32_t> pooled_ids_;
 };
 
 // Turns records into tf-idf vectors in two steps, so that training can keep the compact result of
@@ -81,11 +85,16 @@ class Featurizer {
  public:
   using PerKind = std::array<float, kFeatureKinds>;
 
-  explicit Featurizer(const FeatureSpace& space);
+  // `pooled_weight` is the length of the pooled vector, relative to that of the other features. At
+  // 0 it is left out.
+  explicit Featurizer(const FeatureSpace& space, double pooled_weight = 0);
 
-  // Appends a record's terms to `terms`.
+  // What the values of a pooled vector are multiplied by.
+  float pooled_factor() const { return pooled_factor_; }
+
+  // Appends a record's terms to `terms`. `pooled` has unit length, or is empty.
   void encode(std::span<const std::string_view> tokens, std::span<const SparseFeature> given,
-              std::vector<uint32_t>& terms);
+              std::span<const float> pooled, std::vector<uint32_t>& terms);
 
   // Adds a group to `vectors`: the record's known features with their values, then the bias.
   // A value is (1 + ln count) * scale; each kind of feature is then brought to a set length, and
@@ -98,8 +107,11 @@ class Featurizer {
   std::span<const uint32_t> count_terms(std::span<const uint32_t> terms);
   void add_counted(std::span<const uint32_t> terms, IdGroups& vectors, PerKind& squares);
   void add_given(std::span<const uint32_t> pairs, IdGroups& vectors, PerKind& squares) const;
+  void add_pooled(std::span<const uint32_t> bits, IdGroups& vectors) const;
 
   const FeatureSpace& space_;
+  float sparse_factor_;
+  float pooled_factor_;
   std::vector<FeatureKey> keys_;
   std::vector<uint32_t> counts_;  // for each term; all 0 between calls
   std::vector<uint32_t> counted_;

@@ -24,7 +24,7 @@ namespace {
 constexpr size_t kRecordsPerUpdate = 4096;
 
 // A stored record starts with these. Then come its labels, their values, an id and a value for each
-// given feature, the length of each token, and the tokens' bytes.
+// given feature, the length of each token, the tokens' bytes, and any pretrained rows.
 enum Header : size_t { kWeight, kLabelCount, kGivenCount, kTokenCount, kHeaderSize };
 // Set in the count of labels if they have values.
 constexpr uint32_t kHasValues = 1U << 31;
@@ -76,7 +76,7 @@ void require_two_labels(const std::string& input, size_t records, const Vocabula
 
 LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
                            uint64_t min_label_count, const Vocabulary& kept_labels,
-                           const Context& context, Targets wanted)
+                           const Context& context, Targets wanted, const FindRows& find_rows)
     : records_(context.temp_dir) {
   const bool scored = wanted == Targets::scores;
   const auto stream = input.open(scored ? Reading::scored : Reading::labelled, context);
@@ -101,6 +101,7 @@ LabelledText::LabelledText(const RecordSource& input, TokenizerKind tokens_by,
     scored ? take_score(record, tokenized) : take_labels(record, seen, masses, tokenized);
     const auto tokens = tokenizer.split(record);
     tokenized.tokens.assign(tokens.begin(), tokens.end());
+    if (find_rows) find_rows(record, tokens, tokenized.pretrained_rows);
     tokenized.given = record.features;
     tokenized.weight = record.weight;
     store(tokenized);
@@ -184,6 +185,7 @@ void LabelledText::store(const TokenizedRecord& record) {
   char* text = reinterpret_cast<char*>(packed_.data() + numbers);
   for (const std::string_view token : record.tokens)
     text = std::copy(token.begin(), token.end(), text);
+  packed_.insert(packed_.end(), record.pretrained_rows.begin(), record.pretrained_rows.end());
 
   records_.push_back(packed_);
   token_count_ += record.tokens.size();
@@ -218,6 +220,8 @@ bool LabelledText::load(size_t index, TokenizedRecord& record) const {
   const char* text = reinterpret_cast<const char*>(at + header[kTokenCount]);
   for (size_t i = 0; i < header[kTokenCount]; text += at[i++])
     record.tokens.emplace_back(text, at[i]);
+  const size_t used = divide_up(text - reinterpret_cast<const char*>(header), sizeof(uint32_t));
+  record.pretrained_rows.assign(header + used, header + records_[index].size());
   return !record.labels.empty();
 }
 

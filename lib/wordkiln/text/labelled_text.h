@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +21,12 @@ struct TokenizedRecord {
   // Empty under Targets::labels. Else each label's share; or the score less `score_origin`, beside
   // the one label 0.
   std::vector<float> values;
+  std::vector<uint32_t> pretrained_rows;
 };
+
+// Replaces `rows` with those of a pretrained table for a record, which has these tokens.
+using FindRows = std::function<void(const Record&, std::span<const std::string_view> tokens,
+                                    std::vector<uint32_t>& rows)>;
 
 // What is learned from records.
 enum class Targets { labels, shares, scores };
@@ -32,7 +39,7 @@ class LabelledText {
   // Error unless two labels remain, or for scores unless two differ.
   LabelledText(const RecordSource& input, TokenizerKind tokens_by, uint64_t min_label_count,
                const Vocabulary& kept_labels, const Context& context,
-               Targets wanted = Targets::labels);
+               Targets wanted = Targets::labels, const FindRows& find_rows = {});
 
   // Those that were wanted; but `labels` if no record has shares.
   Targets targets() const { return targets_; }
