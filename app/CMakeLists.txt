@@ -8,6 +8,8 @@ compile_faster(wordkiln_app)
 # Parsing a command line is not hot, and optimising CLI11 takes longer than any other file.
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-if(TARGET wordkiln_mpi)
-  add_dependencies(wordkiln_app wordkiln_mpi)
-endif()
+foreach(module wordkiln_mpi wordkiln_parquet)
+  if(TARGET ${module})
+    add_dependencies(wordkiln_app ${module})
+  endif()
+endforeach()

@@ -33,7 +33,7 @@ std::span<const CommandEntry> command_list() {
      "wiki.wk questions-words.txt wordsim353.tsv"},
     {"predict", make_predict, "Give each text its likeliest labels, next words or score.",
      "tickets.wk new.jsonl --id-field id -k 3 --format jsonl"},
-    {"filter", make_filter, "Copy the records that a classifier passes, shard by shard.",
+    {"filter", make_filter, "Copy the records that one model or several pass, shard by shard.",
      "lid.176.ftz shards/*.jsonl.zst -o english --keep en:0.65"},
     {"neighbors", make_neighbors, "Find the nearest words.", "wiki.wk paris -k 5"},
     {"analogy", make_analogy, "Complete an analogy: A is to B as C is to what?",

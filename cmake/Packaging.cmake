@@ -14,13 +14,25 @@ add_custom_target(wordkiln_shipped ALL
   DEPENDS ${man_page} ${completion} wordkiln_shared wordkiln_kernels)
 
 install(TARGETS wordkiln_app)
+# The modules are beside the program in the build folder, and in their own once installed.
+set(module_dir ${CMAKE_INSTALL_LIBDIR}/wordkiln)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET wordkiln_app APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/wordkiln $ORIGIN)
+set_target_properties(wordkiln_app PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(TARGET wordkiln_mpi)
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  # The module is beside the program in the build folder, and in a folder of its own once installed.
-  set_target_properties(wordkiln_app PROPERTIES
-    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${bin_to_lib}/wordkiln;$ORIGIN")
-  add_dependencies(wordkiln_app wordkiln_mpi)
-  install(TARGETS wordkiln_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/wordkiln)
+  install(TARGETS wordkiln_mpi DESTINATION ${module_dir})
+endif()
+if(TARGET wordkiln_parquet)
+  install(TARGETS wordkiln_parquet DESTINATION ${module_dir})
+  get_target_property(arrow_libraries wordkiln_parquet ARROW_LIBRARIES)
+  foreach(library ${arrow_libraries})
+    file(REAL_PATH ${library} content)
+    get_filename_component(name ${library} NAME)
+    install(FILES ${content} RENAME ${name} DESTINATION ${module_dir})
+  endforeach()
+  get_target_property(arrow wordkiln_parquet ARROW_FOLDER)
+  file(GLOB arrow_licences ${arrow}-*.dist-info/licenses/*)
+  install(FILES ${arrow_licences} DESTINATION ${CMAKE_INSTALL_DOCDIR}/arrow)
 endif()
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} RENAME wordkiln

@@ -54,6 +54,8 @@ if(MPI_C_FOUND)
   target_link_libraries(wordkiln_mpi PRIVATE MPI::MPI_C)
 endif()
 
+add_subdirectory(parquet)
+
 # What other programs link, with no dependency that they must find themselves.
 add_library(wordkiln_shared SHARED)
 target_include_directories(wordkiln_shared PUBLIC
@@ -63,7 +65,7 @@ target_link_libraries(wordkiln_shared PRIVATE wordkiln_objects wordkiln_kernel_o
 target_link_options(wordkiln_shared PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(wordkiln_shared PROPERTIES
-  OUTPUT_NAME wordkiln EXPORT_NAME wordkiln INSTALL_RPATH $ORIGIN/wordkiln  # for the MPI module
+  OUTPUT_NAME wordkiln EXPORT_NAME wordkiln INSTALL_RPATH $ORIGIN/wordkiln  # for the modules
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # For those who build a model of their own. cmake/Packaging.cmake lists its headers.

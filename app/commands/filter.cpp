@@ -2,84 +2,103 @@
 #include "app/command.h"
 #include "app/errors.h"
 #include "app/launcher.h"
-#include "wordkiln/model.h"
 
 namespace wordkiln::app {
 namespace {
 
-// LABEL:0.65, or LABEL alone. A label may itself hold a colon.
-FilterRule parse_rule(std::string_view flag, std::string_view text, const Vocabulary& classes) {
-  const size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || classes.find(text) != Vocabulary::kAbsent) {
-    return {std::string(text)};
+void summarise(const FilterStats& stats, const Context& context) {
+  for (const StepStats& step : stats.steps) {
+    if (stats.steps.size() == 1) break;
+    context.note(
+        fmt::format("{}: dropped {} of {}", printable(step.name), step.dropped, step.seen));
   }
-  try {
-    return {std::string(text.substr(0, colon)),
-            static_cast<float>(parse_real(text.substr(colon + 1), 0, 1))};
-  } catch (const Exception&) {
-    throw UsageError("{}: expected a label and a probability from 0 to 1, such as en:0.65, not {}",
-                     flag, quote(text));
+  std::string summary = fmt::format("kept {} of {} records in {} file{}", stats.kept, stats.records,
+                                    stats.files, stats.files == 1 ? "" : "s");
+  if (stats.finished_before > 0) {
+    summary += fmt::format("; skipped {} finished before", stats.finished_before);
   }
-}
-
-std::string summarise(const FilterCounts& all) {
-  std::string summary = fmt::format("kept {} of {} records in {} file{}", all.kept, all.records,
-                                    all.files, all.files == 1 ? "" : "s");
-  if (all.finished_before > 0) {
-    summary += fmt::format("; skipped {} finished before", all.finished_before);
-  }
-  return summary;
+  context.note(summary);
 }
 
 class Filter final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("MODEL", model_path_, "A classifier.");
-    arguments.positionals("FILE", inputs_, "Text, CSV or JSONL files, or folders of them.")
+    arguments.positional(
+        "MODEL", model_path_,
+        "A classifier, a regressor or a next-word model; or a .yaml file of steps.");
+    arguments.positionals("FILE", inputs_, "Text, CSV, JSONL or Parquet files, or folders of them.")
         .required = true;
     arguments
         .text("-o,--output", "DIR", directory_,
               "The folder for one output for each input, or - for standard output.")
         .required = true;
-    arguments.texts("--keep", "LABEL:P", keep_,
-                    "Keep only records whose label has probability P or more. Of several, one is "
-                    "enough.");
-    arguments.texts("--drop", "LABEL:P", drop_,
-                    "Drop records whose label has probability P or more. It may repeat.");
-    arguments.text("--annotate", "KEY", options_.annotate,
-                   "Add the scores of those labels, or else of the best one, to each record.");
+    declare_conditions(arguments);
+    arguments.text("--annotate", "KEY", annotate_,
+                   "Add the score to each record. With only --keep and --drop, add those labels "
+                   "with their probabilities; with no rule, the likeliest.");
     arguments.text(
         "--annotate-in", "PATH", options_.annotate_in,
         "Put that key inside this JSON object (a.b if nested), which is made if missing.");
-    arguments.flag("--resume", options_.resume, "Skip the inputs whose output exists.");
+    arguments.text("--rejects", "DIR", options_.rejects, "A folder for the records that fail.");
+    arguments.text("--stats", "FILE", options_.stats,
+                   "Write what each step dropped, and its scores' quantiles, as JSON.");
+    arguments.flag("--resume", options_.resume,
+                   "Skip the inputs that an earlier run with the same models and rules finished.");
     arguments.threads();
     arguments.reading(options_.reading);
   }
 
   void run(const Context& context) override {
-    if (keep_.empty() && drop_.empty() && options_.annotate.empty()) {
-      throw UsageError("there is nothing to do; give --keep, --drop or --annotate");
+    const bool has_steps = is_steps_file(model_path_);
+    if (has_steps && !(conditions_.empty() && annotate_.empty())) {
+      throw UsageError("--{} is for a single model; set it in {}",
+                       conditions_.empty() ? "annotate" : conditions_.front().key,
+                       printable(model_path_));
     }
+    options_.annotate = !annotate_.empty();
     Cluster::run_together([&](const Cluster& cluster) {
-      const TrainedModel model(model_path_);
-      for (const auto& text : keep_)
-        options_.keep.push_back(parse_rule("--keep", text, model.labels()));
-      for (const auto& text : drop_)
-        options_.drop.push_back(parse_rule("--drop", text, model.labels()));
+      const auto steps = has_steps ? read_steps(model_path_, options_) : std::vector{only_step()};
       Context ranks = context;
       ranks.cluster = cluster;
       if (cluster.rank() == 0) warn_of_other_tasks(ranks);
-      const FilterCounts counts = filter(model, inputs_, directory_, options_, ranks);
-      if (cluster.rank() == 0) context.note(summarise(counts));
+      const FilterStats stats = filter(steps, inputs_, directory_, options_, ranks);
+      if (cluster.rank() == 0) summarise(stats, context);
     });
   }
 
  private:
+  void declare_conditions(Arguments& arguments) {
+    using enum Argument::Takes;
+    const auto add = [&](const std::string& key, const char* placeholder, Argument::Takes takes,
+                         const char* help) {
+      arguments.add({"--" + key, placeholder, help, takes,
+                     [this, key, takes](std::vector<std::string> texts) {
+                       if (takes == one) texts.erase(texts.begin(), texts.end() - 1);
+                       conditions_.push_back({key, std::move(texts)});
+                     }});
+    };
+    add("label", "NAME", one, "The label whose probability is a classifier's score.");
+    add("min", "X", one, "Keep only records whose score or perplexity is X or more.");
+    add("max", "X", one, "Keep only records whose score or perplexity is X or less.");
+    add("top", "SHARE", one,
+        "Keep only this best share of all the records, such as 10%. It reads the input twice.");
+    add("keep", "LABEL:P", one_each_time,
+        "Keep only records whose label has probability P or more. Of several, one is enough.");
+    add("drop", "LABEL:P", one_each_time,
+        "Drop records whose label has probability P or more. It may repeat.");
+  }
+
+  FilterStep only_step() const {
+    const TrainedModel model(model_path_);
+    const FilterConditions conditions = parse_conditions(conditions_, model);
+    return {annotate_, model, conditions, conditions.label.empty() && !conditions.tests_score()};
+  }
+
   std::string model_path_;
   std::vector<std::string> inputs_;
   std::string directory_;
-  std::vector<std::string> keep_;
-  std::vector<std::string> drop_;
+  Settings conditions_;
+  std::string annotate_;
   FilterOptions options_;
 };
 

@@ -19,6 +19,12 @@ target_link_libraries(wordkiln_extension PRIVATE wordkiln)
 target_link_options(wordkiln_extension PRIVATE LINKER:--exclude-libs,ALL)
 compile_faster(wordkiln_extension bindings/bindings.h)
 
+if(TARGET wordkiln_parquet)
+  add_dependencies(wordkiln_extension wordkiln_parquet)
+  set_target_properties(wordkiln_extension PROPERTIES
+    BUILD_RPATH ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN/../wordkiln.libs)
+endif()
+
 add_custom_command(OUTPUT ${package}/_keywords.pyi
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/write_keywords.py ${package}
   DEPENDS wordkiln_extension write_keywords.py
@@ -39,6 +45,10 @@ if(SKBUILD)
   # auditwheel's own launcher for a program does not find it after `pip install --user`.
   install(TARGETS wordkiln_app DESTINATION wordkiln/bin COMPONENT wheel)
   install(PROGRAMS launcher.py RENAME wordkiln DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  if(TARGET wordkiln_parquet)
+    install(TARGETS wordkiln_parquet DESTINATION wordkiln.libs COMPONENT wheel)
+    set_property(TARGET wordkiln_app PROPERTY INSTALL_RPATH $ORIGIN/../../wordkiln.libs)
+  endif()
   # auditwheel copies the linked libraries into this folder, but cannot see one that is loaded.
   if(WORDKILN_BUNDLE_OPENBLAS)
     file(REAL_PATH ${OpenBLAS_LIBRARY} openblas_content)

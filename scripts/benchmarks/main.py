@@ -8,8 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, drop_ins, embeddings, fasttext, few_labels, graphs, kernels, long_texts,
-               next_words, python_package, queries, ranks, scores, threads, tuning, wrong_labels)
+from . import (classifiers, drop_ins, embeddings, fasttext, few_labels, filtering, graphs, kernels,
+               long_texts, next_words, python_package, queries, ranks, scores, threads, tuning,
+               wrong_labels)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -20,6 +21,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **ranks.BENCHMARKS,
     **queries.BENCHMARKS,
     **fasttext.BENCHMARKS,
+    **filtering.BENCHMARKS,
     **classifiers.BENCHMARKS,
     **long_texts.BENCHMARKS,
     **scores.BENCHMARKS,

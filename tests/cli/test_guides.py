@@ -21,7 +21,7 @@ def commands_in(page):
 
 
 PAGES = [page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-         if commands_in(page)]
+         if commands_in(page) and page.name != "curating.md"]  # which has a test of its own
 
 
 @pytest.fixture(scope="module")

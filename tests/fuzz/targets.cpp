@@ -52,16 +52,16 @@ void copy_records(const std::string& path, const InputOptions& options) {
   refuse_replies(options);
   RecordReader reader(std::make_unique<LineReader>(path, options, silent, /*keeps_original=*/true),
                       options, Reading::queries);
-  RecordCopier copier(reader, "/dev/null", options.encoding);
-  const Annotator annotator(reader, "q", options.label_columns.empty() ? "" : "b.d", 0);
-  copier.start(annotator.header(), annotator.end_of_header());
+  RecordCopier copier(reader, std::vector<std::string>{"/dev/null"}, options.encoding);
+  const Annotator annotator(reader, {{"q"}}, options.label_columns.empty() ? "" : "b.d");
+  copier.start(std::vector{annotator.header()}, annotator.end_of_header());
   RecordCopier::Copy copy;
   for (Record record; reader.next(record);) {
     const Annotator::Slot slot = annotator.find_slot(record);
     copier.copy_last(slot.offset, copy);
-    copier.write(copy, annotator.annotation(slot, {}));
+    copier.write(0, copy, annotator.annotation(slot, std::vector<AddedCell>{0.5F}));
   }
-  copier.commit(false);
+  copier.commit(0, false);
 }
 
 // The input's first two bytes choose the options.

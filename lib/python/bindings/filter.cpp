@@ -6,33 +6,38 @@
 namespace wordkiln::python {
 namespace {
 
-using Thresholds = std::vector<std::pair<Text, float>>;
+using Keywords = std::vector<std::pair<Text, std::vector<Text>>>;
 
-std::vector<FilterRule> rules_of(const Thresholds& thresholds) {
-  std::vector<FilterRule> rules;
-  for (const auto& [label, threshold] : thresholds) rules.push_back({label, threshold});
-  return rules;
+void make_step(FilterStep* self, const Text& name, const TrainedModel& model,
+               const Keywords& keywords, bool annotates_labels) {
+  Settings settings;
+  for (const auto& [key, values] : keywords) settings.push_back({key, strings_of(values)});
+  new (self) FilterStep{name, model, parse_conditions(settings, model), annotates_labels};
 }
 
-nb::dict filter_shards(const TrainedModel& model, const std::vector<Text>& paths,
-                       const Text& directory, const Thresholds& keep, const Thresholds& drop,
-                       const Text& annotate, const Text& annotate_in, const InputOptions& reading,
-                       bool resume, Caller& caller) {
-  const FilterOptions options{rules_of(keep), rules_of(drop), annotate,
-                              reading,        resume,         annotate_in};
-  const FilterCounts counts = caller.run([&](const Context& context) {
-    return filter(model, strings_of(paths), directory, options, context);
+// Gives the statistics as JSON, and how many files were finished before.
+std::pair<std::string, uint64_t> filter_shards(std::vector<FilterStep> steps,
+                                               const std::optional<Text>& steps_file,
+                                               const std::vector<Text>& paths,
+                                               const Text& directory, bool annotate,
+                                               const Text& annotate_in, const Text& rejects,
+                                               const Text& stats_file, const InputOptions& reading,
+                                               bool resume, Caller& caller) {
+  FilterOptions options{annotate, annotate_in, rejects, stats_file, reading, resume};
+  const FilterStats stats = caller.run([&](const Context& context) {
+    if (steps_file) steps = read_steps(*steps_file, options);
+    options.annotate = options.annotate || annotate;
+    return filter(steps, strings_of(paths), directory, options, context);
   });
-  nb::dict result;
-  result["files"] = counts.files;
-  result["finished_before"] = counts.finished_before;
-  result["records"] = counts.records;
-  result["kept"] = counts.kept;
-  return result;
+  return {to_json(stats), stats.finished_before};
 }
 
 }  // namespace
 
-void bind_filter(nb::module_& module) { module.def("filter", filter_shards); }
+void bind_filter(nb::module_& module) {
+  nb::class_<FilterStep>(module, "FilterStep").def("__init__", make_step);
+  module.def("is_steps_file", [](const Text& path) { return is_steps_file(path); });
+  module.def("filter", filter_shards);
+}
 
 }  // namespace wordkiln::python

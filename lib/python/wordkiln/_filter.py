@@ -1,10 +1,11 @@
-"""Filtering shards with a classifier."""
+"""Filtering shards with one model or several."""
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
 from ._keywords import ReadingKeywords
@@ -18,6 +19,19 @@ if TYPE_CHECKING:
 Rules = Mapping[str, float] | str | Sequence[str]
 
 _EVEN_ODDS = 0.5
+
+
+class Step(TypedDict, total=False):
+    """A model and its conditions, which are those of `filter`."""
+
+    name: str
+    model: Model | FilePath
+    label: str | None
+    min: float | None
+    max: float | None
+    top: float | str | None
+    keep: Rules
+    drop: Rules
 
 
 def _parse_rule(key: str, rule: str, labels: list[str]) -> tuple[str, float]:
@@ -46,33 +60,74 @@ def require_rules(keep: Rules, drop: Rules, annotate: str | None) -> None:
         raise ValueError("there is nothing to do; give `keep`, `drop` or `annotate`")
 
 
-def filter(model: Model | FilePath, inputs: FilePath | Iterable[FilePath], output: FilePath, *,
-           keep: Rules = (), drop: Rules = (), annotate: str | None = None, resume: bool = False,
-           annotate_in: str | None = None, threads: int | None = None, progress: Progress = None,
-           **reading: Unpack[ReadingKeywords]) -> dict[str, int]:
+def _native_step(step: Mapping[str, Any], annotates_labels: bool = False) -> _native.FilterStep:
+    if not isinstance(step, Mapping) or "model" not in step:
+        raise TypeError(f"a step must be a dict with a 'model', not {step!r:.60}")
+    model = model_of(step["model"])
+    conditions = []
+    for key, value in step.items():
+        if key in ("name", "model") or value is None:
+            continue
+        if key in ("keep", "drop"):
+            rules = thresholds_of(key, value, model)
+            conditions.append((key, [f"{label}:{threshold}" for label, threshold in rules]))
+        else:
+            conditions.append((key, [str(value)]))
+    return _native.FilterStep(step.get("name", ""), model._trained, conditions, annotates_labels)
+
+
+def filter(model: Model | FilePath | Sequence[Step], inputs: FilePath | Iterable[FilePath],
+           output: FilePath, *, label: str | None = None, min: float | None = None,
+           max: float | None = None, top: float | str | None = None, keep: Rules = (),
+           drop: Rules = (), annotate: str | bool | None = None, annotate_in: str | None = None,
+           rejects: FilePath | None = None, stats: FilePath | None = None, resume: bool = False,
+           threads: int | None = None, progress: Progress = None,
+           **reading: Unpack[ReadingKeywords]) -> dict[str, Any]:
     """Copies the records that pass from each shard to one of the same name in `output`.
 
     Args:
-        model: A classifier, wordkiln's or fastText's, or its path.
-        inputs: Text, CSV or JSONL files, or folders of them.
+        model: A classifier, a regressor or a next-word model, or its path. Or several steps: a
+            YAML file, or a list such as `[{"name": "quality", "model": grades, "top": 0.1}]`.
+        inputs: Text, CSV, JSONL or Parquet files, or folders of them.
         output: A folder.
+        label: The label whose probability is a classifier's score.
+        min: The lowest score or perplexity that passes.
+        max: The highest.
+        top: Keeps this best share of all the records, as `0.1` or `"10%"`.
         keep: Labels and probabilities, as `{"en": 0.65}` or `"en:0.65"`; a label alone means 0.5.
             A record must reach one of them.
         drop: The same, but a record must reach none.
-        annotate: Adds the scores of those labels, or else of the best one, under this key.
-        annotate_in: Puts that key inside this JSON object, such as "metadata" or "a.b".
-        resume: Skips the inputs whose output exists.
+        annotate: Adds the score under this key; with only `keep` and `drop`, those labels and
+            their probabilities; with no rule, the likeliest. `True` uses the steps' names.
+        annotate_in: Puts the keys inside this JSON object, such as "metadata" or "a.b".
+        rejects: A folder for the records that fail.
+        stats: A file for the statistics, as JSON.
+        resume: Skips the inputs that an earlier run with the same models and rules finished.
 
     Returns:
-        The counts `files`, `finished_before`, `records` and `kept`.
+        The statistics: `records`, `kept`, `bad_records`, `files`, `finished_before` and `steps`.
     """
-    require_rules(keep, drop, annotate)
     paths = [inputs] if isinstance(inputs, (str, os.PathLike)) else list(inputs)
     if not paths:
         raise ValueError("`inputs` names no file")
-    classifier = model_of(model)
+    conditions = {"label": label, "min": min, "max": max, "top": top, "keep": keep or None,
+                  "drop": drop or None}
+    given = [key for key, value in conditions.items() if value is not None]
+    name = annotate if isinstance(annotate, str) else ""
+    steps, steps_file = [], None
+    if isinstance(model, (str, os.PathLike)) and _native.is_steps_file(path_bytes(model)):
+        steps_file = path_bytes(model)
+    elif not isinstance(model, (list, tuple)):
+        steps = [_native_step({"name": name, "model": model, **conditions},
+                              annotates_labels=set(given) <= {"keep", "drop"})]
+    if not steps and (given or name):
+        raise ValueError(f"`{given[0]}` is for a single model; set it in a step" if given else
+                         "steps are annotated under their names; give `annotate=True`")
+    if isinstance(model, (list, tuple)):
+        steps = [_native_step(step) for step in model]
     with reporting(progress, threads) as context:
-        return _native.filter(
-            classifier._trained, [path_bytes(path) for path in paths], path_bytes(output),
-            thresholds_of("keep", keep, classifier), thresholds_of("drop", drop, classifier),
-            annotate or "", annotate_in or "", reading_of(reading), bool(resume), context)
+        statistics, finished_before = _native.filter(
+            steps, steps_file, [path_bytes(path) for path in paths], path_bytes(output),
+            bool(annotate), annotate_in or "", path_bytes(rejects or ""), path_bytes(stats or ""),
+            reading_of(reading), bool(resume), context)
+    return {**json.loads(statistics), "finished_before": finished_before}

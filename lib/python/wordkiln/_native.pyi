@@ -178,11 +178,18 @@ def write_report(
 
 # filter.cpp
 
+@final
+class FilterStep:
+    def __init__(self, name: str, model: TrainedModel,
+                 conditions: Sequence[tuple[str, Sequence[str]]],
+                 annotates_labels: bool) -> None: ...
+
+def is_steps_file(path: bytes) -> bool: ...
 def filter(
-    model: TrainedModel, paths: Sequence[bytes], directory: bytes,
-    keep: Sequence[tuple[str, float]], drop: Sequence[tuple[str, float]], annotate: str,
-    annotate_in: str, reading: InputOptions, resume: bool, context: Context,
-) -> dict[str, int]: ...
+    steps: Sequence[FilterStep], steps_file: bytes | None, paths: Sequence[bytes],
+    directory: bytes, annotate: bool, annotate_in: str, rejects: bytes, stats: bytes,
+    reading: InputOptions, resume: bool, context: Context,
+) -> tuple[str, int]: ...
 
 # fasttext_model.cpp
 

@@ -1,3 +1,5 @@
+#include "wordkiln/data/arrow_source.h"
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,8 +16,6 @@
 namespace wordkiln {
 namespace {
 
-constexpr const char* kName = "the table";
-
 template <class Struct>
 struct Owned : Struct {
   Owned() : Struct{} {}
@@ -29,7 +29,8 @@ struct Owned : Struct {
 
 class ArrowReader {
  public:
-  ArrowReader(ArrowArrayStream& stream, InputOptions options) : options_(std::move(options)) {
+  ArrowReader(ArrowArrayStream& stream, InputOptions options, std::string name)
+      : options_(std::move(options)), name_(std::move(name)) {
     static_cast<ArrowArrayStream&>(stream_) = stream;
     stream.release = nullptr;
   }
@@ -46,7 +47,7 @@ class ArrowReader {
     for (int64_t i = 0; is_table_ && i < schema_.n_children; ++i) {
       names_.emplace_back(schema_of(i).name != nullptr ? schema_of(i).name : "");
     }
-    fields_ = choose_fields(names_, options_, reading, kName);
+    fields_ = choose_fields(names_, options_, reading, name_);
     for (const size_t field : fields_.text) require_readable(field, /*may_be_list=*/true);
     if (fields_.label && !ArrowColumn::is_map(schema_of(*fields_.label)))
       require_readable(*fields_.label, /*may_be_list=*/true);
@@ -64,11 +65,11 @@ class ArrowReader {
       std::string problem = fill(record);
       if (problem.empty()) problem = resolve_targets(record, reading_);
       if (problem.empty()) return true;
-      if (options_.bad_records != BadRecords::skip) throw Error("{}:{}: {}", kName, line_, problem);
+      if (options_.bad_records != BadRecords::skip) throw Error("{}:{}: {}", name_, line_, problem);
       ++skipped_;
       record.clear();
     }
-    if (skipped_ > 0) context.warn(fmt::format("{}: skipped {} bad records", kName, skipped_));
+    if (skipped_ > 0) context.warn(fmt::format("{}: skipped {} bad records", name_, skipped_));
     return false;
   }
 
@@ -76,7 +77,7 @@ class ArrowReader {
   void check(int status) {
     if (status == 0) return;
     const char* cause = stream_.get_last_error(&stream_);
-    throw Error("{} cannot be read: {}", kName,
+    throw Error("{} cannot be read: {}", name_,
                 cause != nullptr ? printable(cause) : std::generic_category().message(status));
   }
 
@@ -87,7 +88,7 @@ class ArrowReader {
   void require_readable(size_t field, bool may_be_list = false) const {
     const ArrowSchema& schema = schema_of(field);
     if (ArrowColumn::can_read(schema) && (may_be_list || schema.format[0] != '+')) return;
-    throw Error("{}: the column {} has the Arrow type {}; cast it to strings or numbers", kName,
+    throw Error("{}: the column {} has the Arrow type {}; cast it to strings or numbers", name_,
                 quote(names_[field]), quote(schema.format));
   }
 
@@ -163,6 +164,7 @@ class ArrowReader {
   }
 
   InputOptions options_;
+  std::string name_;
   Owned<ArrowArrayStream> stream_;
   Owned<ArrowSchema> schema_;
   Owned<ArrowArray> batch_;
@@ -179,16 +181,20 @@ class ArrowReader {
 
 }  // namespace
 
-Source from_arrow(ArrowArrayStream* stream, InputOptions options) {
-  if (stream == nullptr || stream->release == nullptr)
-    throw UsageError("the Arrow stream is null or has been released");
+Source from_named_arrow(ArrowArrayStream& stream, InputOptions options, const std::string& name) {
   return std::make_shared<GeneratedSource>(
-      kName, GeneratedSource::Passes::one,
-      [reader = std::make_shared<ArrowReader>(*stream, std::move(options))](
+      name, GeneratedSource::Passes::one,
+      [reader = std::make_shared<ArrowReader>(stream, std::move(options), name)](
           Reading reading, const Context& context) {
         reader->start(reading);
         return [reader, &context](Record& record) { return reader->next(record, context); };
       });
+}
+
+Source from_arrow(ArrowArrayStream* stream, InputOptions options) {
+  if (stream == nullptr || stream->release == nullptr)
+    throw UsageError("the Arrow stream is null or has been released");
+  return from_named_arrow(*stream, std::move(options), "the table");
 }
 
 }  // namespace wordkiln

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "wordkiln/data/parquet_stream.h"
+#include "wordkiln/io/parquet.h"
 #include "wordkiln/io/paths.h"
 
 namespace wordkiln {
@@ -10,19 +12,17 @@ namespace {
 
 class ConcatenatedFiles final : public RecordStream {
  public:
-  ConcatenatedFiles(const FileSource& source, Reading reading, Progress& progress)
+  ConcatenatedFiles(const FileSource& source, Reading reading, const Context& context)
       : source_(source),
         reading_(reading),
-        progress_(progress),
+        context_(context),
         total_size_(total_size(source.files())) {}
 
   bool next(Record& record) override {
     while (!current_ || !current_->next(record)) {
       if (next_file_ == source_.files().size()) return false;
       finished_size_ += position();
-      current_.emplace(
-          std::make_unique<LineReader>(source_.files()[next_file_++], source_.options(), progress_),
-          source_.options(), reading_);
+      open(source_.files()[next_file_++]);
     }
     return true;
   }
@@ -37,17 +37,36 @@ class ConcatenatedFiles final : public RecordStream {
   }
 
  private:
+  void open(const std::string& path) {
+    const InputOptions& options = source_.options();
+    lines_ = nullptr;
+    current_.reset();
+    current_size_ = total_size({&path, 1}).value_or(0);
+    if (is_parquet(path, options)) {
+      current_ = std::make_unique<ParquetStream>(path, options, reading_, context_);
+      return;
+    }
+    auto lines = std::make_unique<LineReader>(path, options, context_.listener());
+    const LineReader* opened = lines.get();
+    current_ = std::make_unique<FileStream>(std::move(lines), options, reading_);
+    lines_ = opened;
+  }
+
   uint64_t position() const {
-    return current_ ? current_->reader().lines().stream().position() : 0;
+    if (lines_ != nullptr) return lines_->stream().position();
+    const double fraction = current_ ? current_->fraction().value_or(0) : 0;
+    return static_cast<uint64_t>(fraction * static_cast<double>(current_size_));
   }
 
   const FileSource& source_;
   Reading reading_;
-  Progress& progress_;
+  Context context_;
   std::optional<uint64_t> total_size_;
   uint64_t finished_size_ = 0;
   size_t next_file_ = 0;
-  std::optional<FileStream> current_;
+  std::unique_ptr<RecordStream> current_;
+  uint64_t current_size_ = 0;
+  const LineReader* lines_ = nullptr;  // of `current_`, unless that is Parquet
 };
 
 class RawLines final : public RecordSource {
@@ -96,7 +115,7 @@ std::unique_ptr<RecordStream> FileSource::open(Reading reading, const Context& c
   std::call_once(warned_, [&] {
     for (const std::string& warning : warnings_) context.warn(warning);
   });
-  return std::make_unique<ConcatenatedFiles>(*this, reading, context.listener());
+  return std::make_unique<ConcatenatedFiles>(*this, reading, context);
 }
 
 std::string FileSource::name() const {

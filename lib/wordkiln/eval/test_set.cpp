@@ -7,6 +7,7 @@
 #include "wordkiln/base/strings.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
+#include "wordkiln/io/parquet.h"
 
 namespace wordkiln {
 namespace {
@@ -49,12 +50,12 @@ TestInput::TestInput(Source source, const Context& context)
       context_(context),
       file_(dynamic_cast<const FileSource*>(source_.get())) {
   if (file_ != nullptr && file_->files().size() != 1) file_ = nullptr;
-  if (file_ != nullptr)
+  if (file_ != nullptr && !is_parquet(path(), file_->options()))
     lines_ = std::make_unique<LineReader>(path(), file_->options(), context.listener());
 }
 
 std::unique_ptr<RecordStream> TestInput::open(Reading reading) {
-  if (file_ == nullptr) return source_->open(reading, context_);
+  if (!lines_) return source_->open(reading, context_);
   return std::make_unique<FileStream>(std::move(lines_), file_->options(), reading);
 }
 
@@ -62,7 +63,7 @@ std::span<const EvalTask> word_tasks() {
   const auto from_lines = [](auto load) {
     return [=](TestInput& input, const TestSettings& settings, const Context& context) {
       if (input.lines() == nullptr)
-        throw UsageError("a word test is read from one file; give its path");
+        throw UsageError("a word test is read from one text file; give its path");
       return load(*input.lines(), settings, context);
     };
   };

@@ -1,234 +1,166 @@
 #include "wordkiln/filter/filter_files.h"
 
 #include <algorithm>
-#include <atomic>
-#include <optional>
+#include <mutex>
+#include <set>
 
-#include "wordkiln/base/memory.h"
-#include "wordkiln/base/threads.h"
-#include "wordkiln/data/file_source.h"
-#include "wordkiln/data/record_pipeline.h"
-#include "wordkiln/filter/outputs.h"
-#include "wordkiln/io/annotator.h"
+#include "wordkiln/filter/pass.h"
+#include "wordkiln/io/output_file.h"
 #include "wordkiln/io/paths.h"
-#include "wordkiln/io/record_copier.h"
-#include "wordkiln/io/record_parser.h"
+#include "wordkiln/io/record_reader.h"
 
 namespace wordkiln {
 namespace {
 
-struct Rule {
-  uint32_t label;
-  float threshold;
-};
+bool has_top(const Step& step) { return step.conditions().top.has_value(); }
+bool tests_anything(const Step& step) { return step.conditions().tests_anything(); }
 
-std::vector<Rule> resolve(std::span<const FilterRule> named, const Vocabulary& classes) {
-  std::vector<Rule> rules;
-  for (const auto& [label, threshold] : named)
-    rules.push_back({find_class(classes, label), threshold});
-  return rules;
-}
-
-// What all the files of a run have in common.
-struct FilterJob {
-  const Predictor& predictor;
-  const FilterOptions& options;
-  const Context& context;
-  std::vector<Rule> keep = resolve(options.keep, predictor.classes());
-  std::vector<Rule> drop = resolve(options.drop, predictor.classes());
-  std::vector<uint32_t> labels;  // those of the rules, each once
-  std::optional<uint64_t> total_bytes;
-  std::atomic<uint64_t> bytes = 0;
-  std::atomic<uint64_t> records = 0;
-  std::atomic<uint64_t> kept = 0;
-  std::atomic<uint64_t> kept_empty = 0;
-
-  bool passes(std::span<const Prediction> scores) const {
-    const auto holds = [&](Rule rule) {
-      return std::any_of(scores.begin(), scores.end(), [&](Prediction score) {
-        return score.id == rule.label && score.probability >= rule.threshold;
-      });
-    };
-    return (keep.empty() || std::any_of(keep.begin(), keep.end(), holds)) &&
-           std::none_of(drop.begin(), drop.end(), holds);
+void check_request(const Steps& steps, const std::string& directory, const FilterOptions& options,
+                   const Context& context) {
+  std::set<std::string> names{kRejectedBy};
+  for (const Step& step : steps) {
+    if (step.name().empty() || !names.insert(step.name()).second)
+      throw UsageError("each step needs a name of its own, which {} is not", quote(step.name()));
   }
-
-  void report() const {
-    std::optional<double> fraction;
-    if (total_bytes > uint64_t{0}) {
-      fraction = std::min(1.0, static_cast<double>(bytes) / static_cast<double>(*total_bytes));
-    }
-    context.update({"filtering", fraction, records, "records"});
+  if (steps.size() == 0 || (!options.annotate && options.stats.empty() &&
+                            std::none_of(steps.begin(), steps.end(), tests_anything))) {
+    throw UsageError("there is nothing to do; give $keep, $drop, $min, $max, $top or $annotate");
   }
-};
-
-// One input on its way to its output.
-class FileFilter {
- public:
-  FileFilter(FilterJob& job, const FilterFile& file)
-      : job_(job),
-        stream_(
-            std::make_unique<LineReader>(file.input, job.options.reading, job.context.listener(),
-                                         /*keeps_original=*/true),
-            job.options.reading, Reading::queries),
-        copier_(reader_, file.output, job.options.reading.encoding) {
-    if (reader_.format() == InputFormat::sparse) {
-      throw Error("{}: this is sparse data; filter takes text, CSV or JSONL",
-                  reader_.lines().name());
-    }
-    if (!job.options.annotate.empty()) {
-      annotator_.emplace(reader_, job.options.annotate, job.options.annotate_in,
-                         std::max<size_t>(job.labels.size(), 1));
-    }
-  }
-
-  void filter(size_t threads, bool more_follows) {
-    copier_.start(annotator_ ? annotator_->header() : "",
-                  annotator_ ? annotator_->end_of_header() : 0);
-    process_records(stream_, threads, [&] { return std::make_unique<Worker>(*this); });
-    // An empty file would be read as a document.
-    if (kept_ > 0 || job_.options.reading.label_from != LabelFrom::folder)
-      copier_.commit(more_follows);
-  }
-
- private:
-  class Worker final : public RecordWorker {
-   public:
-    explicit Worker(FileFilter& file) : file_(file), predictor_(file.job_.predictor.clone()) {}
-
-    void note_read(const Record& record) override {
-      const RecordReader& reader = file_.reader_;
-      Entry& entry = entries_.emplace_back();
-      entry.slot = file_.annotator_ ? file_.annotator_->find_slot(record)
-                                    : Annotator::Slot{reader.raw().size()};
-      file_.copier_.copy_last(entry.slot.offset, entry.copy);
-      const uint64_t position = reader.lines().stream().position();
-      if (position > file_.position_) file_.job_.bytes += position - file_.position_;
-      file_.position_ = position;
-    }
-
-    void process(std::span<const Record> batch) override {
-      for (size_t i = 0; i < batch.size(); ++i) {
-        score(batch[i]);
-        entries_[i].passes = file_.job_.passes(scores_);
-        if (!entries_[i].passes) continue;
-        if (batch[i].text.empty() && batch[i].tokens.empty()) ++file_.job_.kept_empty;
-        if (file_.annotator_) annotate(entries_[i]);
-      }
-    }
-
-    void deliver() override {
-      uint64_t kept = 0;
-      for (const Entry& entry : entries_) {
-        if (!entry.passes) continue;
-        file_.copier_.write(entry.copy, entry.annotation);
-        ++kept;
-      }
-      file_.kept_ += kept;
-      file_.job_.kept += kept;
-      file_.job_.records += entries_.size();
-      entries_.clear();
-      file_.job_.report();
-    }
-
-   private:
-    struct Entry {
-      RecordCopier::Copy copy;
-      Annotator::Slot slot;
-      bool passes = false;
-      std::string annotation;
-    };
-
-    void score(const Record& record) {
-      if (file_.job_.labels.empty()) return predictor_->predict(record, 1, 0, scores_);
-      predictor_->score(record, file_.job_.labels, scores_);
-    }
-
-    void annotate(Entry& entry) {
-      named_scores_.clear();
-      for (const auto [id, probability] : scores_) {
-        named_scores_.push_back({predictor_->classes()[id], probability});
-      }
-      entry.annotation = file_.annotator_->annotation(entry.slot, named_scores_);
-    }
-
-    FileFilter& file_;
-    std::unique_ptr<Predictor> predictor_;
-    std::vector<Entry> entries_;  // one for each record of the batch
-    std::vector<Prediction> scores_;
-    std::vector<LabelScore> named_scores_;
-  };
-
-  FilterJob& job_;
-  FileStream stream_;
-  const RecordReader& reader_ = stream_.reader();
-  RecordCopier copier_;
-  std::optional<Annotator> annotator_;
-  uint64_t kept_ = 0;
-  uint64_t position_ = 0;  // how much of the input the run has counted
-};
-
-std::vector<uint32_t> labels_of(const FilterJob& job) {
-  std::vector<uint32_t> labels;
-  for (const auto* rules : {&job.keep, &job.drop}) {
-    for (const Rule rule : *rules) {
-      if (std::count(labels.begin(), labels.end(), rule.label) == 0) labels.push_back(rule.label);
-    }
-  }
-  return labels;
-}
-
-}  // namespace
-
-FilterCounts filter_files(const Predictor& predictor, std::span<const std::string> paths,
-                          const std::string& directory, const FilterOptions& options,
-                          const Context& context) {
-  const bool one_output = directory == kStandardStream;
-  if (one_output && (options.resume || context.cluster.size() > 1)) {
+  if (!options.annotate && !options.annotate_in.empty())
+    throw UsageError("$annotate_in needs a key to put there; give $annotate");
+  if (directory == kStandardStream && (options.resume || context.cluster.size() > 1)) {
     throw UsageError(
         "standard output cannot be resumed, or shared by ranks; give $output a folder");
   }
-  if (options.annotate.empty() && !options.annotate_in.empty())
-    throw UsageError("$annotate_in needs a key to put there; give $annotate");
   refuse_replies(options.reading);
-  FilterJob job{predictor, options, context};
-  job.labels = labels_of(job);
-  const std::vector<FilterFile> files = plan_filter(paths, directory);
-  FilterCounts counts;
-  std::vector<FilterFile> left;
-  std::vector<std::string> inputs;
-  for (size_t i = context.cluster.rank(); i < files.size(); i += context.cluster.size()) {
-    if (options.resume && file_exists(files[i].output)) {
-      ++counts.finished_before;
-    } else {
-      left.push_back(files[i]);
-      inputs.push_back(files[i].input);
+}
+
+// This rank's part of a run.
+class FilterRun {
+ public:
+  FilterRun(const Steps& steps, std::span<const FilterFile> files, const std::string& directory,
+            const FilterOptions& options, const Context& context)
+      : steps_(steps),
+        options_(options),
+        context_(context),
+        state_(directory, steps, options, context),
+        tally_(steps.size()) {
+    for (size_t i = context.cluster.rank(); i < files.size(); i += context.cluster.size()) {
+      const std::string version = version_of(files[i].input);
+      jobs_.push_back({files[i], version, version});
+      if (options.resume) {
+        state_.refuse_changes(files[i]);
+      } else {
+        state_.forget(files[i]);
+      }
+    }
+    context.cluster.any(false);  // no rank starts if another has refused
+  }
+
+  FilterStats run() {
+    size_t first = 0;
+    for (size_t step = 0; step < steps_.size(); ++step) {
+      if (has_top(steps_[step])) find_top(std::exchange(first, step + 1), step);
+    }
+    copy(first);
+    return gather();
+  }
+
+ private:
+  void find_top(size_t first, size_t step) {
+    std::vector<std::string> verdicts;
+    std::vector<FileJob> left;
+    for (const FileJob& job : jobs_) {
+      verdicts.push_back(state_.verdicts_path(job.file, step));
+      if (!options_.resume || !state_.is_current(verdicts.back(), job.basis)) left.push_back(job);
+    }
+    Pass{steps_, first, step + 1, options_, state_, context_}.score(left);
+    const std::vector<Cutoff> cutoffs = find_cutoffs(steps_, step, verdicts, context_);
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      jobs_[i].verdicts = verdicts[i];
+      jobs_[i].cutoff = cutoffs[i];
+      jobs_[i].basis += fmt::format(" {} {}", cutoffs[i].merit, cutoffs[i].ties);
     }
   }
-  job.total_bytes = total_size(inputs);
-  // Files side by side also decompress and compress in parallel, so they come first.
-  const size_t threads = context.thread_count();
-  constexpr size_t kDescriptorsPerFile = 8;  // it needs three, and the process has others
-  const size_t most_at_once = one_output ? 1 : divide_up(most_open_files(), kDescriptorsPerFile);
-  const size_t at_once = std::min({threads, left.size(), most_at_once});
-  parallel_for(left.size(), at_once, [&](size_t i, size_t /*thread*/) {
-    FileFilter(job, left[i]).filter(divide_up(threads, at_once), one_output && i + 1 < left.size());
-  });
-  if (job.kept_empty > 0 && !job.labels.empty()) {
-    context.warn(
-        message("records that passed with an empty text: {}; the model gives them all one score, "
-                "so check $text_field or drop them first",
-                job.kept_empty.load()));
+
+  void copy(size_t first) {
+    // Outputs with no state beside them were moved here, or made by an older release.
+    const bool trusts_outputs =
+        !state_.existed() && first == 0 && options_.rejects.empty() && options_.stats.empty();
+    std::vector<FileJob> left;
+    for (FileJob& job : jobs_) {
+      job.basis += ' ' + options_.rejects;
+      const bool exists = options_.resume && file_exists(job.file.output) &&
+                          (job.file.rejects.empty() || file_exists(job.file.rejects));
+      const auto tally = exists ? state_.load_tally(job.file, job.basis) : std::nullopt;
+      if (tally) tally_.add_bytes(*tally);
+      if (!tally && !(exists && trusts_outputs)) left.push_back(job);
+    }
+    finished_before_ = jobs_.size() - left.size();
+    std::mutex adding;
+    Pass{steps_, first, steps_.size(), options_, state_, context_}.copy(
+        left, [&](const FileJob& job, const Tally& tally) {
+          const std::string bytes = tally.to_bytes();
+          state_.save_tally(job.file, job.basis, bytes);
+          const std::lock_guard lock(adding);
+          tally_.add_bytes(bytes);
+        });
   }
-  counts.files = left.size();
-  counts.records = job.records;
-  counts.kept = job.kept;
-  FilterCounts all;
-  for (const FilterCounts& rank : context.cluster.gather_values(counts)) {
-    all = {all.files + rank.files, all.finished_before + rank.finished_before,
-           all.records + rank.records, all.kept + rank.kept};
+
+  FilterStats gather() const {
+    Tally all(steps_.size());
+    for (const std::string& rank : context_.cluster.gather(tally_.to_bytes())) all.add_bytes(rank);
+    FilterStats stats = all.stats(steps_);
+    for (const uint64_t count : context_.cluster.gather_values(finished_before_))
+      stats.finished_before += count;
+    if (context_.cluster.rank() > 0) return stats;
+    if (stats.finished_before > 0 && !state_.existed()) {
+      context_.warn(
+          message("outputs that $resume has taken on trust, and left out of the counts, "
+                  "since nothing says how they were made: {}",
+                  stats.finished_before));
+    }
+    if (all.kept_empty > 0 && std::any_of(steps_.begin(), steps_.end(), tests_anything)) {
+      context_.warn(
+          message("records that passed with an empty text: {}; the model gives them all one score, "
+                  "so check $text_field or drop them first",
+                  all.kept_empty));
+    }
+    return stats;
   }
-  return all;
+
+  const Steps& steps_;
+  const FilterOptions& options_;
+  const Context& context_;
+  RunState state_;
+  std::vector<FileJob> jobs_;
+  Tally tally_;
+  uint64_t finished_before_ = 0;
+};
+
+}  // namespace
+
+FilterStats filter_files(const Steps& steps, std::span<const std::string> paths,
+                         const std::string& directory, const FilterOptions& options,
+                         const Context& context) {
+  check_request(steps, directory, options, context);
+  const std::vector<FilterFile> files = plan_filter(paths, directory, options);
+  const bool rereads = std::any_of(steps.begin(), steps.end(), has_top);
+  for (const FilterFile& file : files) {
+    if (rereads && is_stream(file.input)) {
+      throw UsageError(
+          "{}: $top reads its input twice, which a pipe cannot give; save it as a file",
+          input_name(file.input));
+    }
+  }
+  FilterStats stats = FilterRun(steps, files, directory, options, context).run();
+  stats.files = files.size();
+  if (!options.stats.empty() && context.cluster.rank() == 0) {
+    OutputFile file(options.stats);
+    file.write(stats_json(stats) + '\n');
+    file.commit();
+  }
+  return stats;
 }
 
 }  // namespace wordkiln

@@ -4,16 +4,15 @@
 #include <string>
 
 #include "wordkiln/base/context.h"
-#include "wordkiln/filter/settings.h"
-#include "wordkiln/model/predictor.h"
+#include "wordkiln/filter/steps.h"
 
 namespace wordkiln {
 
-// Copies the records that pass, byte for byte and with each input's compression. Each output is
-// written atomically, and does not depend on the number of threads. Ranks share the files out, and
-// each gets the counts of all.
-FilterCounts filter_files(const Predictor& predictor, std::span<const std::string> paths,
-                          const std::string& directory, const FilterOptions& options,
-                          const Context& context);
+// Copies the records that pass every step, in each input's format and compression. Each output is
+// written atomically, and does not depend on the number of threads or ranks. Ranks share the files
+// out, and each gets the statistics of all.
+FilterStats filter_files(const Steps& steps, std::span<const std::string> paths,
+                         const std::string& directory, const FilterOptions& options,
+                         const Context& context);
 
 }  // namespace wordkiln

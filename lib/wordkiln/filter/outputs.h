@@ -4,17 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/filter/settings.h"
+
 namespace wordkiln {
 
 struct FilterFile {
   std::string input;
+  std::string name;  // unique in its run
   std::string output;
+  std::string rejects;  // empty if they are not wanted
 };
 
-// Gives each input file an output of the same name in `directory`; a directory's files keep their
-// paths below it. Throws UsageError if two would share one, or if one would replace an input.
-// If `directory` is `-`, every output is that.
+// Gives each input file an output of the same name in `directory`, and one among the rejects; a
+// directory's files keep their paths below it. If `directory` is `-`, every output is that. Throws
+// UsageError if two would share a file, or if one or the statistics would replace an input.
 std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
-                                    const std::string& directory);
+                                    const std::string& directory, const FilterOptions& options);
 
 }  // namespace wordkiln

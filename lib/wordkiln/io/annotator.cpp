@@ -1,5 +1,7 @@
 #include "wordkiln/io/annotator.h"
 
+#include <cmath>
+
 #include "wordkiln/base/json.h"
 #include "wordkiln/base/strings.h"
 #include "wordkiln/io/escape.h"
@@ -24,9 +26,28 @@ std::optional<size_t> find_value(std::string_view json, size_t object, std::stri
 
 }  // namespace
 
-Annotator::Annotator(const RecordReader& reader, std::string key, std::string_view parent,
-                     size_t scores)
-    : reader_(reader), key_(std::move(key)), scores_(scores), dialect_(reader.parser().dialect()) {
+std::vector<AddedColumn> columns_of(std::span<const Annotation> annotations) {
+  std::vector<AddedColumn> columns;
+  for (const auto& [key, form, labels] : annotations) {
+    if (form != Annotation::Form::label_scores)
+      columns.push_back({key, form == Annotation::Form::text});
+    for (size_t label = 1; label <= labels; ++label) {
+      const std::string number = label == 1 ? "" : fmt::format("_{}", label);
+      columns.push_back({fmt::format("{}_label{}", key, number), true});
+      columns.push_back({fmt::format("{}_score{}", key, number), false});
+    }
+  }
+  return columns;
+}
+
+std::string name_is_taken(std::string_view part, std::string_view name) {
+  return message("there is a {} {} already; give the step, or $annotate, another name", part,
+                 quote(name));
+}
+
+Annotator::Annotator(const RecordReader& reader, std::vector<Annotation> annotations,
+                     std::string_view parent)
+    : reader_(reader), annotations_(std::move(annotations)), dialect_(reader.parser().dialect()) {
   while (!parent.empty()) {
     parent.remove_prefix(std::min(
         parents_.emplace_back(parent.substr(0, parent.find('.'))).size() + 1, parent.size()));
@@ -41,18 +62,16 @@ Annotator::Annotator(const RecordReader& reader, std::string key, std::string_vi
         file);
   }
   if (dialect_.quote == CsvDialect::kNone) dialect_.quote = '"';
-  const std::string column = column_name("score", 0);
-  if (reader.parser().has_header() && reader.parser().has_field(column)) {
-    throw Error("{}: there is a column {} already; choose another $annotate", file, quote(column));
+  for (const AddedColumn& column : columns_of(annotations_)) {
+    if (reader.parser().has_header() && reader.parser().has_field(column.name))
+      throw Error("{}: {}", file, name_is_taken("column", column.name));
   }
 }
 
 std::string Annotator::header() const {
   std::string names;
-  for (size_t score = 0; score < scores_ && reader_.parser().has_header(); ++score) {
-    append_cell(names, column_name("label", score));
-    append_cell(names, column_name("score", score));
-  }
+  if (!reader_.parser().has_header()) return names;
+  for (const AddedColumn& column : columns_of(annotations_)) append_cell(names, column.name);
   return names;
 }
 
@@ -90,9 +109,11 @@ Annotator::Slot Annotator::find_slot(const Record& record) const {
     }
     ++slot.objects;
   }
-  if (parents_.empty() ? reader_.parser().has_field(key_)
-                       : slot.objects == parents_.size() && find_value(json, object, key_)) {
-    throw refusal(message("there is a key {} already; choose another $annotate", quote(key_)));
+  for (const Annotation& added : annotations_) {
+    if (parents_.empty() ? reader_.parser().has_field(added.key)
+                         : slot.objects == parents_.size() && find_value(json, object, added.key)) {
+      throw refusal(name_is_taken("key", added.key));
+    }
   }
   slot.offset =
       slot.objects == 0 ? reader_.parser().end_of_fields() : end_of_value(json, object) - 1;
@@ -100,30 +121,46 @@ Annotator::Slot Annotator::find_slot(const Record& record) const {
   return slot;
 }
 
-std::string Annotator::annotation(Slot slot, std::span<const LabelScore> scores) const {
-  if (is_json()) {
-    const auto missing = std::span(parents_).subspan(slot.objects);
-    JsonWriter json;
-    for (const std::string& parent : missing) json.key(parent).begin_object();
-    json.key(key_).begin_object();
-    for (const auto& [label, probability] : scores) json.field(label, probability);
-    return (slot.is_first_member ? "" : ",") + json.text() + std::string(missing.size() + 1, '}');
+std::string Annotator::annotation(Slot slot, std::span<const AddedCell> cells) const {
+  if (is_json()) return json_members(slot, cells);
+  std::string row;
+  for (const AddedCell& cell : cells) {
+    const auto* number = std::get_if<float>(&cell);
+    if (const auto* text = std::get_if<std::string_view>(&cell)) {
+      append_cell(row, *text);
+    } else if (number != nullptr && !std::isnan(*number)) {
+      append_cell(row, fmt::format("{:.6g}", *number));
+    } else {
+      row += dialect_.delimiter;
+    }
   }
-  std::string cells;
-  for (const auto& [label, probability] : scores) {
-    append_cell(cells, label);
-    append_cell(cells, fmt::format("{:.6g}", probability));
+  return row;
+}
+
+std::string Annotator::json_members(Slot slot, std::span<const AddedCell> cells) const {
+  const auto missing = std::span(parents_).subspan(slot.objects);
+  JsonWriter json;
+  for (const std::string& parent : missing) json.key(parent).begin_object();
+  const AddedCell* cell = cells.data();
+  for (const auto& [key, form, labels] : annotations_) {
+    if (form != Annotation::Form::label_scores) {
+      if (const auto* number = std::get_if<float>(cell)) json.field(key, *number);
+      if (const auto* text = std::get_if<std::string_view>(cell)) json.field(key, *text);
+      ++cell;
+      continue;
+    }
+    json.key(key).begin_object();
+    for (size_t i = 0; i < labels; ++i, cell += 2) {
+      if (const auto* label = std::get_if<std::string_view>(cell))
+        json.field(*label, std::get<float>(cell[1]));
+    }
+    json.end_object();
   }
-  return cells.append(2 * (scores_ - scores.size()), dialect_.delimiter);
+  return (slot.is_first_member ? "" : ",") + json.text() + std::string(missing.size(), '}');
 }
 
 bool Annotator::is_json() const {
   return reader_.format() == InputFormat::jsonl || reader_.format() == InputFormat::json;
-}
-
-std::string Annotator::column_name(std::string_view part, size_t score) const {
-  return score == 0 ? fmt::format("{}_{}", key_, part)
-                    : fmt::format("{}_{}_{}", key_, part, score + 1);
 }
 
 void Annotator::append_cell(std::string& out, std::string_view text) const {

@@ -5,15 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/io/annotation.h"
 #include "wordkiln/io/csv_row.h"
 #include "wordkiln/io/record_reader.h"
 
 namespace wordkiln {
-
-struct LabelScore {
-  std::string_view label;
-  float probability;
-};
 
 // Writes scores in the form that a record of the reader's file takes as further fields.
 class Annotator {
@@ -25,28 +21,31 @@ class Annotator {
     bool is_first_member = false;
   };
 
-  // Each record will get `scores` of them, in JSON inside the object at the path `parent`. Throws
-  // Error if the file has no room for that.
-  Annotator(const RecordReader& reader, std::string key, std::string_view parent, size_t scores);
+  // In JSON they go inside the object at the path `parent`. Throws Error if the file has no room
+  // for them.
+  Annotator(const RecordReader& reader, std::vector<Annotation> annotations,
+            std::string_view parent);
 
   // The new columns' names, if the file has a header, and where they go in its preamble.
   std::string header() const;
   size_t end_of_header() const;
-  // For the record that was just read. Throws Error if it cannot take the key.
+  // For the record that was just read. Throws Error if it cannot take the keys.
   Slot find_slot(const Record& record) const;
   // What goes there. Any thread may call it.
-  std::string annotation(Slot slot, std::span<const LabelScore> scores) const;
+  std::string annotation(Slot slot, std::span<const AddedCell> cells) const;
 
  private:
   bool is_json() const;
-  std::string column_name(std::string_view part, size_t score) const;
+  std::string json_members(Slot slot, std::span<const AddedCell> cells) const;
   void append_cell(std::string& out, std::string_view text) const;
 
   const RecordReader& reader_;
-  std::string key_;
+  std::vector<Annotation> annotations_;
   std::vector<std::string> parents_;
-  size_t scores_;
   CsvDialect dialect_;
 };
+
+// Why a record that has this `part`, a key or a column, cannot be annotated.
+std::string name_is_taken(std::string_view part, std::string_view name);
 
 }  // namespace wordkiln

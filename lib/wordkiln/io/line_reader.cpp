@@ -34,8 +34,11 @@ std::string problem_with_start(std::string_view head) {
   constexpr std::pair<std::string_view, std::string_view> kKinds[] = {
       {"%PDF-", "a PDF"},
       {"PK\x03\x04", "a workbook or zip archive"},
-      {"\xD0\xCF\x11\xE0", "an Office document"},
-      {"PAR1\x15", "a Parquet file"}};
+      {"\xD0\xCF\x11\xE0", "an Office document"}};
+  if (head.starts_with("PAR1\x15")) {
+    return "this is not text but a Parquet file, which gives only records, and not through a pipe "
+           "or from inside a compressed file";
+  }
   for (const auto& [magic, kind] : kKinds) {
     if (head.starts_with(magic)) {
       return fmt::format("this is not text but {}; export it as plain text, CSV or JSONL", kind);

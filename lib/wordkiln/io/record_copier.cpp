@@ -7,14 +7,16 @@
 
 namespace wordkiln {
 
-RecordCopier::RecordCopier(const RecordReader& reader, const std::string& output,
+RecordCopier::RecordCopier(const RecordReader& reader, std::span<const std::string> outputs,
                            std::string encoding)
-    : reader_(reader),
-      output_(output, output == kStandardStream ? Compression::none
-                                                : reader.lines().stream().compression()),
-      encoding_(std::move(encoding)) {}
+    : reader_(reader), encoding_(std::move(encoding)) {
+  for (const std::string& path : outputs) {
+    outputs_.emplace_back(
+        path, path == kStandardStream ? Compression::none : reader.lines().stream().compression());
+  }
+}
 
-void RecordCopier::start(std::string_view insertion, size_t offset) {
+void RecordCopier::start(std::span<const std::string> insertions, size_t offset) {
   const LineReader& lines = reader_.lines();
   const std::string& preamble = reader_.parser().preamble();
   Copy copy{std::string(lines.had_bom() ? kBom : "") + preamble};
@@ -22,11 +24,12 @@ void RecordCopier::start(std::string_view insertion, size_t offset) {
   if (lines.decoder() != nullptr) {
     copy.bytes = lines.decoder()->take_original(lines.position());
     measurer_.emplace(encoding_, copy.bytes);
-    newline_ = encoder_.emplace(encoding_, copy.bytes).encode(newline_);
+    for (Output& out : outputs_)
+      out.newline = out.encoder.emplace(encoding_, copy.bytes).encode(out.newline);
     after_gap = measurer_->encode(preamble.substr(offset)).size();
   }
   copy.gap = copy.bytes.size() - std::min(after_gap, copy.bytes.size());
-  write_copy(copy, std::string(insertion));
+  for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i].write_copy(copy, insertions[i]);
 }
 
 void RecordCopier::copy_last(size_t offset, Copy& copy) {
@@ -44,26 +47,29 @@ void RecordCopier::copy_last(size_t offset, Copy& copy) {
   copy.gap = copy.bytes.size() - std::min(after_gap, copy.bytes.size());
 }
 
-void RecordCopier::write(const Copy& copy, const std::string& insertion) {
-  if (std::exchange(has_written_, true)) write_text(std::string(reader_.parser().separator()));
-  write_copy(copy, insertion);
-  is_inside_line_ = !copy.bytes.ends_with(newline_);
+void RecordCopier::write(size_t output, const Copy& copy, const std::string& insertion) {
+  Output& out = outputs_[output];
+  if (std::exchange(out.has_written, true))
+    out.write_text(std::string(reader_.parser().separator()));
+  out.write_copy(copy, insertion);
+  out.is_inside_line = !copy.bytes.ends_with(out.newline);
 }
 
-void RecordCopier::commit(bool end_line) {
-  write_text(std::string(reader_.parser().epilogue()));
-  if (end_line && is_inside_line_) output_.write(newline_);
-  output_.commit();
+void RecordCopier::commit(size_t output, bool end_line) {
+  Output& out = outputs_[output];
+  out.write_text(std::string(reader_.parser().epilogue()));
+  if (end_line && out.is_inside_line) out.file.write(out.newline);
+  out.file.commit();
 }
 
-void RecordCopier::write_text(const std::string& text) {
-  if (!text.empty()) output_.write(encoder_ ? encoder_->encode(text) : text);
+void RecordCopier::Output::write_text(const std::string& text) {
+  if (!text.empty()) file.write(encoder ? encoder->encode(text) : text);
 }
 
-void RecordCopier::write_copy(const Copy& copy, const std::string& insertion) {
-  output_.write(std::string_view(copy.bytes).substr(0, copy.gap));
+void RecordCopier::Output::write_copy(const Copy& copy, const std::string& insertion) {
+  file.write(std::string_view(copy.bytes).substr(0, copy.gap));
   write_text(insertion);
-  output_.write(std::string_view(copy.bytes).substr(copy.gap));
+  file.write(std::string_view(copy.bytes).substr(copy.gap));
 }
 
 }  // namespace wordkiln

@@ -21,6 +21,15 @@ uint32_t special_word(const Vocabulary& words, std::string_view word) {
   return id;
 }
 
+uint32_t rarest_of(const Vocabulary& words, uint32_t unknown, uint32_t end) {
+  uint32_t rarest = unknown;
+  for (uint32_t id = 0; id < words.size(); ++id) {
+    if (id == unknown || id == end) continue;
+    if (rarest == unknown || words.counts()[id] <= words.counts()[rarest]) rarest = id;
+  }
+  return rarest;
+}
+
 MatrixView<const float> table_of(const Model& model, const char* name, size_t rows, size_t cols,
                                  std::vector<Tensor>& held) {
   const auto table = held.emplace_back(WeightTable(model, name).dense()).matrix<float>();
@@ -42,6 +51,7 @@ LanguageModel::LanguageModel(const Model& model)
       tokenizer(model.options.tokenizer),
       unknown_word(special_word(words, kUnknownWord)),
       end_word(special_word(words, kEndWord)),
+      rarest_word(rarest_of(words, unknown_word, end_word)),
       shape(context_shape(model.options)),
       tree(tree_of(model)) {
   if (shape.window == kWholeRecord || shape.dim == 0 || shape.hidden == 0) {
@@ -68,21 +78,27 @@ MatrixView<const float> WordScorer::encode(std::span<const uint32_t> ids, size_t
   return encoded;
 }
 
-void WordScorer::score(std::span<const uint32_t> ids, size_t first, std::span<float> losses) {
+void WordScorer::score(std::span<const uint32_t> ids, size_t first, std::span<float> losses,
+                       std::optional<uint32_t> stand_in) {
   const MatrixView<const float> contexts = encode(ids, first, losses.size());
-  std::vector<double> sums = model_.tree ? std::vector<double>(losses.size())  //
-                                         : log_partitions(contexts);
+  const std::vector<double> sums =
+      model_.tree ? std::vector<double>(losses.size()) : log_partitions(contexts);
   for (size_t k = 0; k < losses.size(); ++k) {
     const uint32_t word = ids[first + k] == Corpus::kRecordEnd ? model_.end_word : ids[first + k];
-    if (model_.tree) {
-      model_.tree->climb(word, [&](uint32_t node, bool bit) {
-        sums[k] += logistic_loss<float>(logit(contexts.row(k), node), bit);
-      });
-    } else {
-      sums[k] -= logit(contexts.row(k), word);
-    }
-    losses[k] = std::max(static_cast<float>(sums[k]), 0.0F);
+    double loss = unnormalised_loss(contexts.row(k), word);
+    if (stand_in && word == model_.unknown_word)
+      loss = std::max(loss, unnormalised_loss(contexts.row(k), *stand_in));
+    losses[k] = std::max(static_cast<float>(sums[k] + loss), 0.0F);
   }
+}
+
+double WordScorer::unnormalised_loss(std::span<const float> context, uint32_t word) const {
+  if (!model_.tree) return -logit(context, word);
+  double loss = 0;
+  model_.tree->climb(word, [&](uint32_t node, bool bit) {
+    loss += logistic_loss<float>(logit(context, node), bit);
+  });
+  return loss;
 }
 
 std::vector<double> WordScorer::log_partitions(MatrixView<const float> contexts) {

@@ -36,6 +36,7 @@ struct LanguageModel {
   TokenizerKind tokenizer;
   uint32_t unknown_word;
   uint32_t end_word;
+  uint32_t rarest_word;
   ContextShape shape;
   std::vector<Tensor> tables;  // hold the four below, which are copies if they were quantised
   MatrixView<const float> input;
@@ -54,7 +55,9 @@ class WordScorer {
   // It lasts until the next call.
   MatrixView<const float> encode(std::span<const uint32_t> ids, size_t first, size_t count);
   // Sets losses[k] to -ln P(ids[first + k]), normalised over the whole vocabulary.
-  void score(std::span<const uint32_t> ids, size_t first, std::span<float> losses);
+  // An unknown word costs no less than `stand_in` would in its place.
+  void score(std::span<const uint32_t> ids, size_t first, std::span<float> losses,
+             std::optional<uint32_t> stand_in = std::nullopt);
 
   // The logit of a word, or under hsigmoid of a node.
   float logit(std::span<const float> context, size_t row) const {
@@ -62,6 +65,7 @@ class WordScorer {
   }
 
  private:
+  double unnormalised_loss(std::span<const float> context, uint32_t word) const;
   std::vector<double> log_partitions(MatrixView<const float> contexts);
 
   const VectorOps<float>& ops_ = vector_ops<float>();

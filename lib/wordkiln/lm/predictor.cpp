@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "wordkiln/kernels/scalar.h"
 #include "wordkiln/lm/language_model.h"
+#include "wordkiln/text/corpus.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
@@ -21,8 +24,7 @@ class NextWordPredictor final : public Predictor {
 
   void predict(const Record& record, size_t k, float threshold,
                std::vector<Prediction>& best) override {
-    ids_.clear();
-    for (const auto token : tokenizer_.split(record)) ids_.push_back(model_->id_of(token));
+    look_up(record);
     const std::span<const float> context = scorer_.encode(ids_, ids_.size(), 1).row(0);
     best.clear();
     if (model_->tree) {
@@ -32,7 +34,28 @@ class NextWordPredictor final : public Predictor {
     }
   }
 
+  bool predicts_words() const override { return true; }
+
+  double perplexity(const Record& record) override {
+    constexpr size_t kSliceTokens = 128;
+    look_up(record);
+    if (ids_.empty()) return NAN;
+    ids_.push_back(Corpus::kRecordEnd);
+    double loss = 0;
+    for (size_t first = 0; first < ids_.size(); first += kSliceTokens) {
+      losses_.resize(std::min(kSliceTokens, ids_.size() - first));
+      scorer_.score(ids_, first, losses_, model_->rarest_word);
+      loss = std::accumulate(losses_.begin(), losses_.end(), loss);
+    }
+    return std::exp(loss / static_cast<double>(ids_.size()));
+  }
+
  private:
+  void look_up(const Record& record) {
+    ids_.clear();
+    for (const auto token : tokenizer_.split(record)) ids_.push_back(model_->id_of(token));
+  }
+
   void rank_all(std::span<const float> context, size_t k, float threshold,
                 std::vector<Prediction>& best) {
     probabilities_.resize(model_->words.size());
@@ -88,6 +111,7 @@ class NextWordPredictor final : public Predictor {
   WordScorer scorer_;
   std::vector<uint32_t> ids_;
   std::vector<float> probabilities_;
+  std::vector<float> losses_;
   std::vector<Reached> frontier_;
 };
 

@@ -14,6 +14,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/options/config.h"
+#include "wordkiln/options/config_file.h"
 #include "wordkiln/options/option_list.h"
 #include "wordkiln/options/values.h"
 
@@ -137,7 +138,20 @@ std::vector<ConfigEvents::Entry> parse_entries(const std::string& yaml, const st
   return events.entries();
 }
 
-std::string read_small_file(const std::string& path) {
+bool is_path(const OptionField& field, std::string_view value) {
+  return field.names_file && !value.empty() && value != "-" &&
+         std::none_of(field.choices.begin(), field.choices.end(),
+                      [&](std::string_view choice) { return same_name(choice, value); });
+}
+
+void emit_value(YAML::Emitter& out, const std::string& value) {
+  if (printable(value) != value) out << YAML::DoubleQuoted;
+  out << value;
+}
+
+}  // namespace
+
+std::string read_config_text(const std::string& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string text(kMaxConfigBytes + 1, '\0');
   if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
@@ -147,13 +161,8 @@ std::string read_small_file(const std::string& path) {
   if (text.size() > kMaxConfigBytes) {
     throw UsageError("{}: over a config's limit of 1 MB; {}", printable(path), kCorpusHint);
   }
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return text;
-}
-
-bool is_path(const OptionField& field, std::string_view value) {
-  return field.names_file && !value.empty() && value != "-" &&
-         std::none_of(field.choices.begin(), field.choices.end(),
-                      [&](std::string_view choice) { return same_name(choice, value); });
 }
 
 std::string path_from_config(const std::string& value, const std::string& config) {
@@ -162,13 +171,6 @@ std::string path_from_config(const std::string& value, const std::string& config
   if (!std::filesystem::is_regular_file(config)) return value;  // a pipe has no folder
   return std::filesystem::path(config).parent_path() / value;
 }
-
-void emit_value(YAML::Emitter& out, const std::string& value) {
-  if (printable(value) != value) out << YAML::DoubleQuoted;
-  out << value;
-}
-
-}  // namespace
 
 Settings parse_config(const std::string& yaml, const std::string& file) {
   Settings settings;
@@ -190,9 +192,7 @@ Settings parse_config(const std::string& yaml, const std::string& file) {
 }
 
 Settings read_config(const std::string& path) {
-  std::string yaml = read_small_file(path);
-  if (yaml.find('\n') == std::string::npos) std::replace(yaml.begin(), yaml.end(), '\r', '\n');
-  Settings settings = parse_config(yaml, path);
+  Settings settings = parse_config(read_config_text(path), path);
   for (Setting& setting : settings) {
     const OptionField& field = find_option(setting.key).field;
     for (std::string& value : setting.values) {

@@ -23,7 +23,7 @@ constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
 constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
 constexpr std::string_view kWordVectorNames[] = {"input", "sum"};
-constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse", "json"};
+constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse", "json", "parquet"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip", "reply"};
 constexpr std::string_view kLabelFromNames[] = {"field", "folder", "file", "first_word",
                                                 "positions"};

@@ -1,0 +1,52 @@
+#include "wordkiln/data/parquet_stream.h"
+
+#include "wordkiln/data/arrow_abi.h"
+#include "wordkiln/data/arrow_source.h"
+#include "wordkiln/io/fields.h"
+#include "wordkiln/io/labels.h"
+#include "wordkiln/io/parquet.h"
+#include "wordkiln/io/paths.h"
+
+namespace wordkiln {
+namespace {
+
+std::vector<size_t> columns_in(const Fields& fields) {
+  std::vector<size_t> columns = fields.text;
+  columns.insert(columns.end(), fields.label_columns.begin(), fields.label_columns.end());
+  for (const std::optional<size_t>& field : {fields.label, fields.id, fields.weight}) {
+    if (field) columns.push_back(*field);
+  }
+  return columns;
+}
+
+}  // namespace
+
+ParquetStream::ParquetStream(const std::string& path, InputOptions options, Reading reading,
+                             const Context& context)
+    : name_(input_name(path)), table_(open_parquet(path)) {
+  check_label_options(options);
+  if (labels_by_path(options)) {
+    if (reading == Reading::labelled) label_of_file_ = label_from_path(path, options.label_from);
+    options.label_from = LabelFrom::field;
+    if (reading == Reading::labelled) reading = Reading::corpus;
+  }
+  const auto columns = columns_in(choose_fields(table_->names(), options, reading, name_));
+  ArrowArrayStream stream{};
+  blaming_parquet(path, [&] { table_->read(columns, &stream); });
+  source_ = from_named_arrow(stream, std::move(options), name_);
+  records_ = source_->open(reading, context);
+}
+
+bool ParquetStream::next(Record& record) {
+  if (!records_->next(record)) return false;
+  if (!label_of_file_.empty()) add_label(record, label_of_file_);
+  row_ = record.line;
+  return true;
+}
+
+std::optional<double> ParquetStream::fraction() const {
+  return row_ >= table_->rows() ? 1
+                                : static_cast<double>(row_) / static_cast<double>(table_->rows());
+}
+
+}  // namespace wordkiln
