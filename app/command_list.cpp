@@ -12,6 +12,8 @@ std::unique_ptr<Command> make_neighbors();
 std::unique_ptr<Command> make_analogy();
 std::unique_ptr<Command> make_similarity();
 std::unique_ptr<Command> make_vectors();
+std::unique_ptr<Command> make_search();
+std::unique_ptr<Command> make_recommend();
 std::unique_ptr<Command> make_export();
 std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_quantize();
@@ -41,6 +43,10 @@ std::span<const CommandEntry> command_list() {
     {"similarity", make_similarity, "Print the cosine of two words.", "wiki.wk cat dog"},
     {"vectors", make_vectors, "Print the vectors of words or of texts.",
      "wiki.wk titles.txt --sentences"},
+    {"search", make_search, "Find the documents nearest to a text.",
+     "wiki.wk --docs faq.jsonl --id-field id 'how do I pay'"},
+    {"recommend", make_recommend, "Give each history of items its likeliest next ones.",
+     "items.wk events.csv --group-by user --order-by time --text-field item"},
     {"export", make_export, "Write a model in another program's format.",
      "wiki.wk wiki.bin --format word2vec"},
     {"report", make_report, "Write a page of plots and tables about a model.",

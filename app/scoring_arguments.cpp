@@ -1,5 +1,7 @@
 #include "app/scoring_arguments.h"
 
+#include "app/vector_arguments.h"
+
 namespace wordkiln::app {
 
 void declare_scoring(Arguments& arguments, EvalOptions& options, InputOptions& reading) {
@@ -11,6 +13,10 @@ void declare_scoring(Arguments& arguments, EvalOptions& options, InputOptions& r
                  [&](const auto& texts) { options.k = parse_count(texts.back(), 1, UINT32_MAX); }});
   arguments.add(share_flag("--threshold", options.threshold,
                            "Classifiers: the probability that a predicted label must reach."));
+  declare_pooling(arguments, options.pooling);
+  arguments.flag("--hold-out-last", options.hold_out_last,
+                 "Next items: test only each sequence's last, as recommend ranks.");
+  declare_ranking(arguments, options.by, "cosine, or context with --hold-out-last");
   arguments.threads();
   arguments.reading(reading);
 }

@@ -1,12 +1,10 @@
 #include "app/search_command.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "app/errors.h"
 #include "app/output.h"
-#include "app/table.h"
+#include "app/rankings.h"
 
 namespace wordkiln::app {
 namespace {
@@ -20,27 +18,6 @@ void print_json(std::string_view title, const Neighbors& neighbors, const Vocabu
   print(json.end_array().end_object().text() + '\n');
 }
 
-void print_columns(std::string_view title, const Neighbors& neighbors, const Vocabulary& words) {
-  std::vector<TableRow> rows;
-  for (const auto [id, cosine] : neighbors) {
-    rows.push_back({std::string(words[id]), fmt::format("{:.3f}", cosine)});
-  }
-  print(printable(title) + '\n');
-  print_table(std::move(rows));
-}
-
-void print_tsv(std::string_view prefix, const Neighbors& neighbors, const Vocabulary& words) {
-  std::string lines;
-  std::array<char, 16> digits{};
-  for (const auto [id, cosine] : neighbors) {
-    append_tsv(lines += prefix, words[id]);
-    char* end =
-        std::to_chars(digits.begin(), digits.end(), cosine, std::chars_format::fixed, 6).ptr;
-    (lines += '\t').append(digits.data(), end) += '\n';
-  }
-  print(lines);
-}
-
 }  // namespace
 
 void SearchCommand::declare_search(Arguments& arguments) {
@@ -52,25 +29,10 @@ void SearchCommand::declare_search(Arguments& arguments) {
 }
 
 void SearchCommand::open(const Context& context) {
-  vectors_.emplace(TrainedModel(model_path_));
-  search_.emplace(*vectors_, among_.empty() ? std::vector<uint32_t>() : read_candidates(context),
-                  context);
-}
-
-std::vector<uint32_t> SearchCommand::read_candidates(const Context& context) const {
-  const Source source = from_files({among_}, reading_);
-  const auto records = source->open(Reading::queries, context);
-  std::vector<uint32_t> ids;
-  for (Record record; records->next(record);) {
-    for (const std::string& word : words_in(record)) ids.push_back(vectors_->find(word));
-  }
-  const size_t unknown = std::erase(ids, Vocabulary::kAbsent);
-  if (ids.empty()) throw Error("{}: none of its words is in the model", source->name());
-  if (unknown > 0) {
-    context.warn(fmt::format("{}: {} of its {} words are not in the model", source->name(), unknown,
-                             unknown + ids.size()));
-  }
-  return ids;
+  vectors_.emplace(TrainedModel(model_path_), table_);
+  std::vector<uint32_t> among;
+  if (!among_.empty()) among = read_candidates(*vectors_, from_files({among_}, reading_), context);
+  search_.emplace(*vectors_, std::move(among), context, by_.value_or(RankBy::cosine));
 }
 
 void SearchCommand::require_known(std::span<const std::string> words) const {
@@ -135,15 +97,10 @@ void SearchCommand::answer(std::span<const Search> questions, const Context& con
 }
 
 void SearchCommand::print_answer(std::string_view title, const Neighbors& neighbors) const {
-  static const bool for_people = output_is_terminal();
   if (json_) return print_json(title, neighbors, vectors_->words());
-  if (for_people) return print_columns(title, neighbors, vectors_->words());
-  std::string prefix;
-  if (shows_titles_) {
-    append_tsv(prefix, title);
-    prefix += '\t';
-  }
-  print_tsv(prefix, neighbors, vectors_->words());
+  std::vector<NamedScore> answers;
+  for (const auto [id, cosine] : neighbors) answers.push_back({vectors_->words()[id], cosine});
+  print_ranking(title, shows_titles_, answers);
 }
 
 }  // namespace wordkiln::app

@@ -36,10 +36,11 @@ class SearchCommand : public Command {
   }
 
   std::string model_path_;
+  VectorTable table_ = VectorTable::chosen;
+  std::optional<RankBy> by_;
 
  private:
   void require_known(std::span<const std::string> words) const;
-  std::vector<uint32_t> read_candidates(const Context& context) const;
   Query query_of(const Search& question, const Context& context) const;
   void answer(std::span<const Search> questions, const Context& context);
   void print_answer(std::string_view title, const Neighbors& neighbors) const;

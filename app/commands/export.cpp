@@ -2,6 +2,7 @@
 
 #include "app/command.h"
 #include "app/errors.h"
+#include "app/vector_arguments.h"
 #include "wordkiln/model.h"
 #include "wordkiln/output.h"
 #include "wordkiln/vectors.h"
@@ -23,8 +24,7 @@ class Export final : public Command {
     arguments.positional("OUT", output_,
                          "The file to write. A name such as v.txt.gz compresses it.");
     arguments.choice("--format", format_, format_names(), "What to write.").required = true;
-    arguments.choice("--vectors", table_, {"input", "output"},
-                     "Which table. Default: input, or the sum if word_vectors says so.");
+    declare_table(arguments, options_.table);
     arguments.text("--align-to", "OLD", align_to_, "Rotate the vectors onto those of this model.");
     arguments.text("--space-as", "TEXT", options_.space_as,
                    "Write this for a space inside a word or a label.");
@@ -37,7 +37,6 @@ class Export final : public Command {
     if (format_ == kFastText) return export_whole_model(context);
     const auto names = format_names();
     options_.format = VectorFormat(std::find(names.begin(), names.end(), format_) - names.begin());
-    options_.table = table();
     const TrainedModel model = open_model();
     if (!align_to_.empty()) options_.align_to.emplace(align_to_);
     export_vectors(model, output_, options_, context);
@@ -45,13 +44,15 @@ class Export final : public Command {
 
  private:
   void export_whole_model(const Context& context) const {
-    if (table() == VectorTable::output || !align_to_.empty()) {
+    if (options_.table == VectorTable::output || options_.table == VectorTable::documents ||
+        !align_to_.empty()) {
       throw UsageError(
           "--format fasttext writes the model as it is; leave out --vectors and --align-to");
     }
     check_writable(output_, {model_path_});
     TrainedModel model = open_model();
-    if (table() == VectorTable::input && model.options().word_vectors == WordVectorKind::sum) {
+    if (options_.table == VectorTable::input &&
+        model.options().word_vectors == WordVectorKind::sum) {
       throw UsageError("--format fasttext writes this model's summed vectors; leave out --vectors");
     }
     if (!options_.space_as.empty()) model = with_label_spaces_as(model, options_.space_as);
@@ -63,15 +64,9 @@ class Export final : public Command {
     return no_header_ ? TrainedModel::from_glove(model_path_) : TrainedModel(model_path_);
   }
 
-  VectorTable table() const {
-    if (table_.empty()) return VectorTable::chosen;
-    return table_ == "output" ? VectorTable::output : VectorTable::input;
-  }
-
   std::string model_path_;
   std::string output_;
   std::string format_;
-  std::string table_;
   std::string align_to_;
   bool no_header_ = false;
   ExportOptions options_;

@@ -1,5 +1,6 @@
 #include "app/errors.h"
 #include "app/search_command.h"
+#include "app/vector_arguments.h"
 
 namespace wordkiln::app {
 namespace {
@@ -12,6 +13,8 @@ class NeighborsCommand final : public SearchCommand {
     arguments.flag("--all", all_, "Give the neighbours of every word of the model.");
     arguments.texts("--plus", "WORD", plus_, "Add this word to each query. May be repeated.");
     arguments.texts("--minus", "WORD", minus_, "Take this word from each query. May be repeated.");
+    declare_ranking(arguments, by_, "cosine");
+    declare_table(arguments, table_);
     declare_search(arguments);
   }
 

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <utility>
 
 #include "app/command.h"
 #include "app/errors.h"
 #include "app/output.h"
+#include "app/vector_arguments.h"
 #include "wordkiln/vectors.h"
 
 namespace wordkiln::app {
@@ -42,8 +44,8 @@ class WordPrinter final : public RecordWorker {
 // A line for each record.
 class SentencePrinter final : public RecordWorker {
  public:
-  SentencePrinter(Embedder embed, bool shows_ids)
-      : embed_(std::move(embed)), shows_ids_(shows_ids) {}
+  SentencePrinter(Embedder embed, bool shows_ids, uint64_t& all_unknown)
+      : embed_(std::move(embed)), shows_ids_(shows_ids), all_unknown_(all_unknown) {}
 
   void process(std::span<const Record> batch) override {
     for (const Record& record : batch) {
@@ -51,12 +53,15 @@ class SentencePrinter final : public RecordWorker {
         append_tsv(lines_, record.id);
         lines_ += '\t';
       }
-      append_numbers(lines_, embed_(record), ' ');
+      const std::span<const float> vector = embed_(record);
+      if (std::ranges::count(vector, 0.0F) == std::ssize(vector)) ++unknown_;
+      append_numbers(lines_, vector, ' ');
       lines_ += '\n';
     }
   }
 
   void deliver() override {
+    all_unknown_ += std::exchange(unknown_, 0);
     print(std::exchange(lines_, {}));
     flush_output();
   }
@@ -65,6 +70,8 @@ class SentencePrinter final : public RecordWorker {
   Embedder embed_;
   bool shows_ids_;
   std::string lines_;
+  uint64_t unknown_ = 0;
+  uint64_t& all_unknown_;
 };
 
 class VectorsCommand final : public Command {
@@ -73,35 +80,60 @@ class VectorsCommand final : public Command {
     arguments.model(model_path_);
     arguments.positionals("FILE", inputs_, "Words or texts. Default: standard input.");
     arguments.flag("--sentences", sentences_, "Print one vector for each record, not each word.");
+    declare_pooling(arguments, pooling_);
+    arguments.text("-o,--output", "FILE", output_, "Write a NumPy array to this .npy file.");
     arguments.threads();
     arguments.reading(reading_);
   }
 
   void run(const Context& context) override {
     if (inputs_.empty()) inputs_.emplace_back("-");
+    if (pooling_ != Pooling::mean && !sentences_)
+      throw UsageError("--pooling makes the vector of a text; add --sentences");
+    if (!output_.empty()) check_output();
     const Source records = from_files(inputs_, reading_);
     const TrainedModel model(model_path_);
-    if (sentences_) {
-      const Embedder embed = make_embedder(model);
-      return process_records(
-          records, Reading::queries,
-          [&] { return std::make_unique<SentencePrinter>(embed, !reading_.id_field.empty()); },
-          context);
-    }
-    const Vectors vectors(model);
-    uint64_t unknown = 0;
-    process_records(
-        records, Reading::queries, [&] { return std::make_unique<WordPrinter>(vectors, unknown); },
-        context);
-    if (unknown > 0) {
-      context.warn(fmt::format("words that are not in the model, and got zeros: {}", unknown));
-    }
+    if (output_.empty()) return print_all(model, records, context);
+    if (sentences_) return write_text_vectors(model, records, output_, pooling_, context);
+    write_word_vectors(Vectors(model), records, output_, context);
   }
 
  private:
+  void check_output() const {
+    if (!output_.ends_with(".npy"))
+      throw UsageError("-o writes a NumPy array, so name it .npy; for text, redirect the output");
+    std::vector<std::string> inputs = inputs_;
+    inputs.push_back(model_path_);
+    check_writable(output_, inputs);
+    const std::string stem = output_.substr(0, output_.rfind('.'));
+    check_writable(stem + (sentences_ ? "_ids.txt" : "_words.txt"), inputs);
+  }
+
+  void print_all(const TrainedModel& model, const Source& records, const Context& context) const {
+    uint64_t unknown = 0;
+    MakeWorker make_printer;
+    if (sentences_) {
+      const bool has_ids = !reading_.id_field.empty() || !reading_.group_by.empty();
+      make_printer = [&unknown, has_ids, embed = make_embedder(model, pooling_)] {
+        return std::make_unique<SentencePrinter>(embed, has_ids, unknown);
+      };
+    } else {
+      make_printer = [&unknown, vectors = Vectors(model)] {
+        return std::make_unique<WordPrinter>(vectors, unknown);
+      };
+    }
+    process_records(records, Reading::queries, make_printer, context);
+    if (unknown == 0) return;
+    context.warn(fmt::format(
+        "{}, and got zeros: {}",
+        sentences_ ? "texts that have no known word" : "words that are not in the model", unknown));
+  }
+
   std::string model_path_;
   std::vector<std::string> inputs_;
   bool sentences_ = false;
+  Pooling pooling_ = Pooling::mean;
+  std::string output_;
   InputOptions reading_;
 };
 

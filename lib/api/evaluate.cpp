@@ -4,7 +4,9 @@
 
 #include "model_state.h"
 #include "wordkiln/base/supervise.h"
+#include "wordkiln/embedding/next_item.h"
 #include "wordkiln/io/output_file.h"
+#include "wordkiln/kind/scoring.h"
 #include "wordkiln/options/values.h"
 #include "wordkiln/report/report.h"
 
@@ -14,7 +16,7 @@ namespace {
 void check_task_suits(const Kind& kind, const std::string& task) {
   const auto owners =
       kind_names([&](const Kind& other) { return other.traits().task.name == task; });
-  if (owners.empty() || kind.traits().task.name == task) return;
+  if (owners.empty() || is_word_task(task) || kind.traits().task.name == task) return;
   throw UsageError("$task {} is for {} models, not for {}", task, join_names(owners), kind.name());
 }
 
@@ -41,7 +43,10 @@ Evaluation evaluate(const TrainedModel& model, const Source& data, const EvalOpt
   }
   if (options.k == 0U || options.restrict_vocab == 0)
     throw UsageError("$k and $restrict_vocab must be 1 or more");
-  TestSettings settings{options, /*once=*/true};
+  const std::string_view task = options.task.empty() ? own.name : std::string_view(options.task);
+  if ((options.hold_out_last || options.by) && task != next_item_task().name)
+    throw UsageError("$hold_out_last and $by are for the task next-item, and this is {}", task);
+  TestSettings settings = test_settings(state.kind(), options);
   if (options.per_record) {
     if (settings.task.empty()) settings.task = own.name;
     if (!own.scores_each_record || settings.task != own.name)

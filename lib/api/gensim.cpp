@@ -1,5 +1,6 @@
 #include "wordkiln/gensim.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -146,9 +147,34 @@ uint64_t NumberedText::hash() const { return state_->corpus.hash; }
 double train_given(const GivenModel& model, const NumberedText& text, const GivenRun& run,
                    const Context& context) {
   if (text.state().stream) throw UsageError("the text is not final");
+  if (model.documents && model.documents->rows_of_records.offsets.size() != text.records() + 1)
+    throw UsageError("each of the {} records needs a list of documents", text.records());
   return supervised(context, [&](const Context& inner) {
     return train_given(model, text.state().corpus, text.counts(), run, inner);
   });
+}
+
+GivenInference::GivenInference(const GivenModel& model, const GivenRun& run)
+    : words_(model.counts.size()),
+      settings_(std::make_shared<const InferenceSettings>(inference_settings(model, run))) {}
+
+std::vector<float> GivenInference::infer(std::span<const uint32_t> words, const Tables& tables,
+                                         const GivenRun& run) const {
+  const size_t dim = std::max(tables.output.cols, tables.nodes.cols);
+  const auto fits = [&](MatrixView<const float> table, bool is_needed) {
+    return !is_needed || (table.rows == words_ && table.cols == dim);
+  };
+  if (!fits(tables.input, tables.input.rows > 0) ||
+      !fits(tables.output, settings_->noise.has_value()) ||
+      !fits(tables.nodes, !settings_->paths.ids.empty()) ||
+      std::ranges::any_of(words, [&](uint32_t word) { return word >= words_; })) {
+    throw UsageError("inference needs tables of one width, with a row for each of {} words",
+                     words_);
+  }
+  std::vector<float> vector(dim);
+  infer_document(*settings_, {tables.input, tables.output, tables.nodes},
+                 {run.epochs, run.first_rate, run.last_rate, run.seed}, words, vector);
+  return vector;
 }
 
 }  // namespace wordkiln

@@ -37,7 +37,7 @@ struct TrainedModel::State {
   std::unique_ptr<Predictor> borrow_predictor();
   void give_back(std::unique_ptr<Predictor> predictor);
   // Copies of it share its weights.
-  const Embedder& embedder();
+  const Embedder& embedder(Pooling pooling);
   const WordVectors& word_vectors();
   const NeighborSearch& neighbor_search();
 
@@ -48,7 +48,8 @@ struct TrainedModel::State {
   std::mutex mutex_;
   std::unique_ptr<Predictor> prototype_;
   std::vector<std::unique_ptr<Predictor>> spare_predictors_;
-  Embedder embedder_;
+  Embedder mean_embedder_;
+  Embedder weighted_embedder_;
   std::optional<WordVectors> vectors_;
   std::optional<NeighborSearch> search_;
 };

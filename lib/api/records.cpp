@@ -29,7 +29,8 @@ void call_on_caller(const Context& context, const std::function<void()>& action)
 
 std::vector<Source> source_for_each_file(const std::vector<std::string>& paths,
                                          const InputOptions& options) {
-  if (labels_by_path(options) && !paths.empty()) return {from_files(paths, options)};
+  const bool are_one_whole = labels_by_path(options) || !options.group_by.empty();
+  if (are_one_whole && !paths.empty()) return {from_files(paths, options)};
   std::vector<Source> sources;
   for (const std::string& file : expand_inputs(paths))
     sources.push_back(from_files({file}, options));

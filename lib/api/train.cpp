@@ -11,6 +11,7 @@
 #include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/formats/model_file.h"
 #include "wordkiln/io/output_file.h"
+#include "wordkiln/kind/scoring.h"
 #include "wordkiln/kind/text_data.h"
 #include "wordkiln/options/config.h"
 #include "wordkiln/registry/load_model.h"
@@ -113,7 +114,7 @@ Model train_and_save(const TrainingData& data, const Options& options, const Con
   check_before_reading(options, data.initial || !options.init.empty(), context);
 
   const Kind& kind = kind_of(options);
-  const Validator validate = make_validator(kind, data.valid, context);
+  const Validator validate = make_validator(kind, options, data.valid, context);
   const InitialModel initial = start_of(data, options, context);
   const Options run = with_inherited_folding(options, initial);
   Model model = kind.prepare(*data.input, initial, run, context)(run, validate, context);

@@ -14,11 +14,13 @@
 namespace wordkiln {
 
 struct Vectors::State {
-  State(TrainedModel trained, VectorTable table)
+  State(TrainedModel trained, VectorTable wanted)
       : model(std::move(trained)),
+        table(wanted),
         vectors(model.state().blaming([&] { return WordVectors(content_of(model), table); })) {}
 
   TrainedModel model;
+  VectorTable table;
   WordVectors vectors;
   std::once_flag has_matrix;
   Tensor matrix;
@@ -26,27 +28,6 @@ struct Vectors::State {
 
 namespace {
 
-class EmbeddingCollector final : public RecordWorker {
- public:
-  EmbeddingCollector(Embedder embedder, std::vector<float>& all)
-      : embed_(std::move(embedder)), all_(all) {}
-
-  void process(std::span<const Record> batch) override {
-    values_.clear();
-    for (const Record& record : batch) {
-      const std::span<const float> vector = embed_(record);
-      values_.insert(values_.end(), vector.begin(), vector.end());
-    }
-  }
-  void deliver() override { all_.insert(all_.end(), values_.begin(), values_.end()); }
-
- private:
-  Embedder embed_;
-  std::vector<float>& all_;
-  std::vector<float> values_;
-};
-
-// Both tables must turn alike, or their products would change, so the input table decides.
 Matrix<float> rotation_onto(const TrainedModel& target, const TrainedModel& model,
                             VectorTable table, const Context& context) {
   const Vectors old(target);
@@ -131,13 +112,18 @@ struct NearestWords::Search {
 };
 
 NearestWords::NearestWords(const Vectors& vectors, std::vector<uint32_t> among,
-                           const Context& context) {
+                           const Context& context, RankBy by) {
   for (const uint32_t id : among) check_id(id, vectors.words());
-  const WordVectors& all = vectors.state().vectors;
+  const Vectors::State& given = vectors.state();
+  const Vectors asked = given.table == VectorTable::chosen && by == RankBy::context
+                            ? Vectors(given.model, query_table(by))
+                            : vectors;
   supervise(context, [&](const Context& inner) {
-    search_ = std::make_shared<const Search>(
-        Search{vectors, among.empty() ? NeighborSearch(all, all.size(), inner)
-                                      : NeighborSearch(all, std::move(among), inner)});
+    search_ = given.model.state().blaming([&] {
+      return std::make_shared<const Search>(
+          Search{asked, NeighborSearch(content_of(given.model), asked.state().vectors,
+                                       std::move(among), by, inner)});
+    });
   });
 }
 
@@ -146,14 +132,15 @@ size_t NearestWords::batch_size(size_t k) const { return search_->search.batch_s
 std::vector<Neighbors> NearestWords::find(std::span<const Query> queries, size_t k,
                                           const Context& context) const {
   const Vectors& vectors = search_->vectors;
-  Queries points(vectors.dim());
+  const RankBy by = search_->search.by();
+  Queries points(vectors.dim(), by);
   std::vector<float> vector(vectors.dim());
   for (const Query& query : queries) {
     std::vector<float> direction(vectors.dim());
     std::vector<uint32_t> given;
     for (const auto& [word, weight] : query) {
       vectors.lookup(word, vector);
-      normalize(vector);
+      if (by == RankBy::cosine) normalize(vector);
       for (size_t i = 0; i < vector.size(); ++i) direction[i] += weight * vector[i];
       given.push_back(vectors.find(word));
     }
@@ -172,21 +159,6 @@ void NearestWords::for_each_word(size_t k,
                                  const std::function<void(uint32_t, const Neighbors&)>& take,
                                  const Context& context) const {
   supervise(context, [&](const Context& inner) { search_->search.nearest_to_all(k, take, inner); });
-}
-
-Embedder make_embedder(const TrainedModel& model) {
-  return [model, embedder = model.state().embedder()](const Record& record) {
-    return embedder(record);
-  };
-}
-
-Embeddings embed(const TrainedModel& model, const Source& source, const Context& context) {
-  const Embedder embedder = make_embedder(model);
-  Embeddings all{embedder({}).size()};
-  process_records(
-      source, Reading::queries,
-      [&] { return std::make_unique<EmbeddingCollector>(embedder, all.values); }, context);
-  return all;
 }
 
 void export_vectors(const TrainedModel& model, const std::string& path,

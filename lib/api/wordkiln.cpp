@@ -7,6 +7,7 @@
 #include "wordkiln/formats/vector_file.h"
 #include "wordkiln/io/mapped_file.h"
 #include "wordkiln/kernels/vector_ops.h"
+#include "wordkiln/kind/scoring.h"
 #include "wordkiln/registry/load_model.h"
 
 namespace wordkiln {
@@ -32,10 +33,12 @@ void TrainedModel::State::give_back(std::unique_ptr<Predictor> predictor) {
   spare_predictors_.push_back(std::move(predictor));
 }
 
-const Embedder& TrainedModel::State::embedder() {
+const Embedder& TrainedModel::State::embedder(Pooling pooling) {
   const std::lock_guard lock(mutex_);
-  if (!embedder_) embedder_ = blaming([&] { return kind().embedder(model); });
-  return embedder_;
+  Embedder& kept =
+      pooling == Pooling::weighted && pools_words(kind()) ? weighted_embedder_ : mean_embedder_;
+  if (!kept) kept = blaming([&] { return embedder_of(kind(), model, pooling); });
+  return kept;
 }
 
 const WordVectors& TrainedModel::State::word_vectors() {

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import (classifiers, drop_ins, embeddings, fasttext, few_labels, filtering, graphs, kernels,
-               long_texts, next_words, python_package, queries, ranks, scores, threads, tuning,
-               wrong_labels)
+from . import (classifiers, documents, drop_ins, embeddings, fasttext, few_labels, filtering,
+               graphs, items, kernels, long_texts, next_words, python_package, queries, ranks,
+               scores, threads, tuning, wrong_labels)
 from .harness import ROOT, Bench, Benchmark, Unavailable
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -20,6 +20,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     **kernels.BENCHMARKS,
     **ranks.BENCHMARKS,
     **queries.BENCHMARKS,
+    **documents.BENCHMARKS,
+    **items.BENCHMARKS,
     **fasttext.BENCHMARKS,
     **filtering.BENCHMARKS,
     **classifiers.BENCHMARKS,

@@ -39,6 +39,9 @@ def stand_ins(tmp_path_factory):
         "tickets.csv test.csv": "text,label\n" + "".join(f"{b},{a}\n" for a, b in rows),
         "new.jsonl held-out.jsonl pages.jsonl.zst crawl/0.jsonl.zst": records,
         "pairs.tsv wordsim353.tsv": "oak\telm\t9\noak\tsail\t1\nharp\toboe\t8\nharp\tsun\t2\n",
+        "sentence-pairs.csv": "".join(f"{line},{rows[0][1]},{n}\n"
+                                      for n, (_, line) in enumerate(rows)),
+        "events.csv": "user,item,time\n" + "".join(f"{n // 4},{n % 9},{n}\n" for n in range(99)),
         "questions-words.txt": ": kinds\noak elm harp oboe\n",
     }.items():
         for name in names.split():

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "wordkiln/embedding/given_model.h"
 #include "wordkiln/records.h"
@@ -49,5 +50,27 @@ class WORDKILN_EXPORT NumberedText {
 // estimate of the sum of all targets' losses, or 0 unless `run.measures_loss`.
 WORDKILN_EXPORT double train_given(const GivenModel& model, const NumberedText& text,
                                    const GivenRun& run, const Context& context = {});
+
+// Infers vectors for new texts from a given doc2vec model. Any number of threads may use it at
+// once.
+class WORDKILN_EXPORT GivenInference {
+ public:
+  // It copies what it needs of the vocabulary, the paths and the sampling, and reads no table.
+  GivenInference(const GivenModel& model, const GivenRun& run);
+
+  // Each that is not empty has a row for each word. Only dm has `input`.
+  struct Tables {
+    MatrixView<const float> input;
+    MatrixView<const float> output;
+    MatrixView<const float> nodes;
+  };
+  // Of `run` it takes the epochs, the rates and the seed.
+  std::vector<float> infer(std::span<const uint32_t> words, const Tables& tables,
+                           const GivenRun& run) const;
+
+ private:
+  size_t words_;
+  std::shared_ptr<const struct InferenceSettings> settings_;
+};
 
 }  // namespace wordkiln

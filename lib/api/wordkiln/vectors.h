@@ -62,13 +62,13 @@ struct QueryWord {
 };
 using Query = std::vector<QueryWord>;
 
-// Exact search by cosine, as large matrix products.
+// Exact search, as large matrix products. By context, a query's vectors keep their lengths.
 class WORDKILN_EXPORT NearestWords {
  public:
   // Answers come from the words `among`, or from all if that is empty. It keeps the context's
   // number of threads.
   explicit NearestWords(const Vectors& vectors, std::vector<uint32_t> among = {},
-                        const Context& context = {});
+                        const Context& context = {}, RankBy by = RankBy::cosine);
 
   // How many queries to pass at a time: enough to be fast, and few enough to bound the answers.
   size_t batch_size(size_t k) const;
@@ -83,16 +83,24 @@ class WORDKILN_EXPORT NearestWords {
   std::shared_ptr<const Search> search_;
 };
 
-// A text's vector: what a classifier classifies, or else the mean of its words' unit vectors. It
-// keeps the model alive.
-WORDKILN_EXPORT Embedder make_embedder(const TrainedModel& model);
+// A text's vector: what a classifier classifies, what doc2vec infers, or else its words' vectors
+// under `pooling`. It is zero for a text with no known word. It keeps the model alive.
+WORDKILN_EXPORT Embedder make_embedder(const TrainedModel& model, Pooling pooling = Pooling::mean);
 
 struct Embeddings {
   size_t dim = 0;
   std::vector<float> values;  // a row for each record
 };
 WORDKILN_EXPORT Embeddings embed(const TrainedModel& model, const Source& source,
-                                 const Context& context = {});
+                                 const Context& context = {}, Pooling pooling = Pooling::mean);
+
+// These write a NumPy array of any size, with a row for each record or for each word that the
+// records list. For NAME.npy, any ids go to NAME_ids.txt, and the words to NAME_words.txt.
+WORDKILN_EXPORT void write_text_vectors(const TrainedModel& model, const Source& source,
+                                        const std::string& path, Pooling pooling = Pooling::mean,
+                                        const Context& context = {});
+WORDKILN_EXPORT void write_word_vectors(const Vectors& vectors, const Source& source,
+                                        const std::string& path, const Context& context = {});
 
 struct ExportOptions {
   VectorFormat format = VectorFormat::word2vec;

@@ -21,6 +21,7 @@ void bind_model(nb::module_& module);
 void bind_training(nb::module_& module);
 void bind_predictor(nb::module_& module);
 void bind_vectors(nb::module_& module);
+void bind_search(nb::module_& module);
 void bind_evaluation(nb::module_& module);
 void bind_filter(nb::module_& module);
 void bind_fasttext_model(nb::module_& module);

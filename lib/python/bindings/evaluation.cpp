@@ -2,6 +2,7 @@
 #include "context.h"
 #include "sources.h"
 #include "text.h"
+#include "vector_choices.h"
 #include "wordkiln/evaluate.h"
 #include "wordkiln/options.h"
 
@@ -11,12 +12,16 @@ namespace {
 void make_eval_options(EvalOptions* self, std::string_view task,
                        std::optional<size_t> restrict_vocab, std::optional<size_t> k,
                        std::optional<double> threshold, std::optional<double> at_precision,
-                       bool per_label) {
+                       bool per_label, std::string_view pooling, std::optional<std::string> by,
+                       bool hold_out_last) {
   EvalOptions options{
       .k = k, .threshold = threshold, .at_precision = at_precision, .per_label = per_label};
   const std::vector<std::string_view> tasks = eval_task_names();
   if (!task.empty()) options.task = tasks[parse_choice(task, tasks)];
   if (restrict_vocab) options.restrict_vocab = *restrict_vocab;
+  options.pooling = parse_pooling(pooling);
+  if (by) options.by = parse_ranking(*by);
+  options.hold_out_last = hold_out_last;
   new (self) EvalOptions(std::move(options));
 }
 

@@ -7,12 +7,14 @@
 #include "arrays.h"
 #include "context.h"
 #include "text.h"
+#include "wordkiln/options.h"
 
 namespace wordkiln::python {
 namespace {
 
 template <class T>
 using List = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using FixedTable = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Table = nb::ndarray<float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 // The numbers of recent short words, each one cache miss away. A dict's keys and values lie all
@@ -166,8 +168,48 @@ std::span<const T> span_of(const List<T>& list) {
   return {list.data(), list.size()};
 }
 
-MatrixView<float> view_of(const Table& table) {
+template <class T, class... Constraints>
+MatrixView<T> view_of(const nb::ndarray<T, Constraints...>& table) {
   return {table.data(), table.shape(0), table.shape(1)};
+}
+
+// It keeps the arrays that it views.
+struct Documents {
+  Documents(std::string_view mode, Table table, List<uint64_t> offsets, List<uint32_t> rows,
+            List<float> rates)
+      : arrays(std::move(table), std::move(offsets), std::move(rows), std::move(rates)) {
+    constexpr std::string_view kModes[] = {"dbow", "dbow_words", "dm"};
+    given = {static_cast<DocMode>(parse_choice(mode, kModes)),
+             view_of(std::get<0>(arrays)),
+             {span_of(std::get<1>(arrays)), span_of(std::get<2>(arrays))},
+             span_of(std::get<3>(arrays))};
+  }
+
+  std::tuple<Table, List<uint64_t>, List<uint32_t>, List<float>> arrays;
+  GivenDocuments given{};
+};
+
+void make_inference(GivenInference* self, const List<uint64_t>& counts,
+                    const List<double>& keep_chances, const List<uint64_t>& path_offsets,
+                    const List<uint32_t>& path_nodes, const List<uint8_t>& path_bits,
+                    size_t negatives, double noise_exponent, size_t window, bool shrinks) {
+  new (self) GivenInference({.counts = span_of(counts),
+                             .keep_chances = span_of(keep_chances),
+                             .paths = {span_of(path_offsets), span_of(path_nodes)},
+                             .path_bits = span_of(path_bits)},
+                            {.window = window,
+                             .shrinks_windows = shrinks,
+                             .negatives = negatives,
+                             .noise_exponent = noise_exponent});
+}
+
+Array<float> infer(const GivenInference& self, const std::vector<uint32_t>& words,
+                   const FixedTable& input, const FixedTable& output, const FixedTable& nodes,
+                   size_t epochs, double first_rate, double last_rate, uint64_t seed) {
+  const GivenRun run{
+      .epochs = epochs, .first_rate = first_rate, .last_rate = last_rate, .seed = seed};
+  const GivenInference::Tables tables{view_of(input), view_of(output), view_of(nodes)};
+  return to_array(without_gil([&] { return self.infer(words, tables, run); }));
 }
 
 double train_tables(const NumberedText& text, const GivenRun& run, Caller& caller,
@@ -176,17 +218,19 @@ double train_tables(const NumberedText& text, const GivenRun& run, Caller& calle
                     const List<uint32_t>& word_rows, const List<float>& input_rates,
                     const Table& output, float score_offset, const Table& nodes,
                     const List<uint64_t>& path_offsets, const List<uint32_t>& path_nodes,
-                    const List<uint8_t>& path_bits) {
-  const GivenModel model{.counts = span_of(counts),
-                         .keep_chances = span_of(keep_chances),
-                         .input = view_of(input),
-                         .word_rows = {span_of(word_offsets), span_of(word_rows)},
-                         .input_rates = span_of(input_rates),
-                         .output = view_of(output),
-                         .score_offset = score_offset,
-                         .nodes = view_of(nodes),
-                         .paths = {span_of(path_offsets), span_of(path_nodes)},
-                         .path_bits = span_of(path_bits)};
+                    const List<uint8_t>& path_bits, const Documents* documents) {
+  const GivenModel model{
+      .counts = span_of(counts),
+      .keep_chances = span_of(keep_chances),
+      .input = view_of(input),
+      .word_rows = {span_of(word_offsets), span_of(word_rows)},
+      .input_rates = span_of(input_rates),
+      .output = view_of(output),
+      .score_offset = score_offset,
+      .nodes = view_of(nodes),
+      .paths = {span_of(path_offsets), span_of(path_nodes)},
+      .path_bits = span_of(path_bits),
+      .documents = documents != nullptr ? std::optional(documents->given) : std::nullopt};
   return caller.run([&](const Context& context) { return train_given(model, text, run, context); });
 }
 
@@ -215,11 +259,17 @@ void bind_gensim(nb::module_& module) {
            "skipgram"_a, "window"_a, "shrinks_windows"_a, "negatives"_a, "noise_exponent"_a,
            "epochs"_a, "first_rate"_a, "last_rate"_a, "peak_rate"_a, "is_pretrained"_a,
            "measures_loss"_a, "seed"_a);
+  nb::class_<Documents>(module, "GivenDocuments")
+      .def(nb::init<std::string_view, Table, List<uint64_t>, List<uint32_t>, List<float>>(),
+           "mode"_a, "table"_a.noconvert(), "offsets"_a, "rows"_a, "rates"_a);
+  nb::class_<GivenInference>(module, "GivenInference")
+      .def("__init__", make_inference)
+      .def("infer", infer);
   // A table that had to be converted would be trained in a copy.
   module.def("train_given", train_tables, "text"_a, "run"_a, "context"_a, "counts"_a,
              "keep_chances"_a, "input"_a.noconvert(), "word_offsets"_a, "word_rows"_a,
              "input_rates"_a, "output"_a.noconvert(), "score_offset"_a, "nodes"_a.noconvert(),
-             "path_offsets"_a, "path_nodes"_a, "path_bits"_a);
+             "path_offsets"_a, "path_nodes"_a, "path_bits"_a, "documents"_a.none());
 }
 
 }  // namespace wordkiln::python

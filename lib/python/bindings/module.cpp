@@ -14,6 +14,7 @@ NB_MODULE(_native, module) {
   bind_training(module);
   bind_predictor(module);
   bind_vectors(module);
+  bind_search(module);
   bind_evaluation(module);
   bind_filter(module);
   bind_fasttext_model(module);

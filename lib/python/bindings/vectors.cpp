@@ -4,6 +4,7 @@
 #include "context.h"
 #include "sources.h"
 #include "text.h"
+#include "vector_choices.h"
 #include "wordkiln/options.h"
 
 namespace wordkiln::python {
@@ -61,9 +62,11 @@ nb::list find_nearest(const WordSearch& search,
   return all;
 }
 
-Array<float> embed_records(const TrainedModel& model, const Records& records, Caller& caller) {
-  Embeddings all =
-      caller.run([&](const Context& context) { return embed(model, records.source, context); });
+Array<float> embed_records(const TrainedModel& model, const Records& records,
+                           std::string_view pooling, Caller& caller) {
+  const Pooling chosen = parse_pooling(pooling);
+  Embeddings all = caller.run(
+      [&](const Context& context) { return embed(model, records.source, context, chosen); });
   const size_t rows = all.values.size() / all.dim;
   return to_array(std::move(all.values), {rows, all.dim});
 }
@@ -73,10 +76,9 @@ void export_table(const TrainedModel& model, const Text& path, std::string_view 
                   const Text& space_as, Caller& caller) {
   constexpr std::string_view kFormats[] = {"word2vec", "word2vec-text", "glove", "npy",
                                            "projector"};
-  constexpr std::string_view kTables[] = {"input", "output"};
-  const ExportOptions options{
-      VectorFormat(parse_choice(format, kFormats)),
-      table ? VectorTable(parse_choice(*table, kTables)) : VectorTable::chosen, align_to, space_as};
+  const ExportOptions options{VectorFormat(parse_choice(format, kFormats)),
+                              table ? parse_table(*table) : VectorTable::chosen, align_to,
+                              space_as};
   caller.run([&](const Context& context) { export_vectors(model, path, options, context); });
 }
 
@@ -85,10 +87,11 @@ void export_table(const TrainedModel& model, const Text& path, std::string_view 
 void bind_vectors(nb::module_& module) {
   nb::class_<Vectors>(module, "Vectors")
       .def("__init__",
-           [](Vectors* self, const TrainedModel& model, bool output_table) {
-             const VectorTable table = output_table ? VectorTable::output : VectorTable::chosen;
+           [](Vectors* self, const TrainedModel& model, std::string_view name) {
+             const VectorTable table = parse_table(name);
              new (self) Vectors(without_gil([&] { return Vectors(model, table); }));
            })
+      .def("names", [](const Vectors& self) { return names_of(self.words()); })
       .def("matrix", matrix_of)
       .def("find",
            [](const Vectors& self, const Text& word) {
@@ -104,9 +107,10 @@ void bind_vectors(nb::module_& module) {
       });
   nb::class_<WordSearch>(module, "NearestWords")
       .def("__init__",
-           [](WordSearch* self, const Vectors& vectors, Caller& caller) {
+           [](WordSearch* self, const Vectors& vectors, std::string_view by, Caller& caller) {
+             const RankBy chosen = parse_ranking(by);
              const auto make = [&](const Context& context) {
-               return NearestWords(vectors, {}, context);
+               return NearestWords(vectors, {}, context, chosen);
              };
              new (self) WordSearch{vectors, caller.run(make)};
            })

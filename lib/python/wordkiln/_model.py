@@ -12,17 +12,19 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _pickling
+from . import _native, _pickling, _search
 from ._data import Data, Labels, Texts, is_one_text, paths_in, queries_of, source_of, sources_of
 from ._keywords import ReadingKeywords
 from ._options import FilePath, count_of, path_bytes, reading_of, share_of
 from ._progress import Progress, quiet, reporting
+from ._search import DocumentIndex, Pooling, RankBy
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from typing_extensions import Unpack
 
 Ranking = list[tuple[str, float]]
+Table = Literal["input", "output", "documents"]
 
 # So few texts are answered sooner than threads are started for them.
 _FEW_TEXTS = 32
@@ -30,12 +32,14 @@ _FEW_TEXTS = 32
 
 def _eval_options(task: str | None, restrict_vocab: int | None, k: int | None,
                   threshold: float | None, at_precision: float | None = None,
-                  per_label: bool = False) -> _native.EvalOptions:
+                  per_label: bool = False, pooling: Pooling = "weighted", by: RankBy | None = None,
+                  hold_out_last: bool = False) -> _native.EvalOptions:
     return _native.EvalOptions(
         task or "", None if restrict_vocab is None else count_of("restrict_vocab", restrict_vocab),
         None if k is None else count_of("k", k),
         None if threshold is None else share_of("threshold", threshold),
-        None if at_precision is None else share_of("at_precision", at_precision), bool(per_label))
+        None if at_precision is None else share_of("at_precision", at_precision), bool(per_label),
+        pooling, by, bool(hold_out_last))
 
 
 def _word(word: object) -> str | bytes:
@@ -64,6 +68,8 @@ class Model:
             raise TypeError("a Model comes from wordkiln.train or wordkiln.load")
         self._trained = trained
         self._origin = origin
+        self._searches: dict[tuple[str, str | None], _native.NearestWords] = {}
+        self._recommenders: dict[str, _native.Recommender] = {}
 
     def __repr__(self) -> str:
         labels = len(self._trained.labels)
@@ -105,11 +111,17 @@ class Model:
 
     @cached_property
     def _vectors(self) -> _native.Vectors:
-        return _native.Vectors(self._trained, False)
+        return _native.Vectors(self._trained, "")
 
     @cached_property
-    def _nearest(self) -> _native.NearestWords:
-        return _native.NearestWords(self._vectors, quiet())
+    def _documents(self) -> _native.Vectors:
+        return _native.Vectors(self._trained, "documents")
+
+    def _nearest(self, by: str = "cosine", table: str | None = None) -> _native.NearestWords:
+        if (by, table) not in self._searches:
+            vectors = self._vectors if table is None else _native.Vectors(self._trained, table)
+            self._searches[by, table] = _native.NearestWords(vectors, by, quiet())
+        return self._searches[by, table]
 
     @cached_property
     def _is_regressor(self) -> bool:
@@ -178,15 +190,20 @@ class Model:
     def evaluate(self, data: Data, labels: Labels | None = None, *, task: str | None = None,
                  k: int | None = None, threshold: float | None = None,
                  at_precision: float | None = None, per_label: bool = False,
-                 restrict_vocab: int | None = None, threads: int | None = None,
-                 progress: Progress = False,
+                 restrict_vocab: int | None = None, pooling: Pooling = "weighted",
+                 by: RankBy | None = None, hold_out_last: bool = False,
+                 threads: int | None = None, progress: Progress = False,
                  **reading: Unpack[ReadingKeywords]) -> dict[str, Any]:
         """Scores the model, and gives what `wordkiln eval --json` prints.
 
         `data` and `labels` are as for `train`, so a str is a path. Several files give one result.
-        The options are those of `wordkiln eval`.
+        The options are those of `wordkiln eval`. With `task="sentence-similarity"`, `data` may
+        also be rows of two texts and a rating.
         """
-        options = _eval_options(task, restrict_vocab, k, threshold, at_precision, per_label)
+        options = _eval_options(task, restrict_vocab, k, threshold, at_precision, per_label,
+                                pooling, by, hold_out_last)
+        if task == "sentence-similarity":
+            data = _search.rows_of_pairs(data)
         source = source_of(data, labels, reading_of(reading))
         with reporting(progress, threads) as context:
             return dict(json.loads(_native.evaluate(self._trained, source, options, context)))
@@ -213,32 +230,83 @@ class Model:
 
     @overload
     def neighbors(self, word: str | int,  # type: ignore[overload-overlap]
-                  k: int = 10) -> Ranking: ...
+                  k: int = 10, *, by: RankBy = "cosine",
+                  vectors: Table | None = None) -> Ranking: ...
 
     @overload
-    def neighbors(self, word: Iterable[str | int], k: int = 10) -> list[Ranking]: ...
+    def neighbors(self, word: Iterable[str | int], k: int = 10, *, by: RankBy = "cosine",
+                  vectors: Table | None = None) -> list[Ranking]: ...
 
-    def neighbors(self, word: Any, k: int = 10) -> Ranking | list[Ranking]:
-        """The `k` nearest words with their cosines; for many words, a list of those lists."""
+    def neighbors(self, word: Any, k: int = 10, *, by: RankBy = "cosine",
+                  vectors: Table | None = None) -> Ranking | list[Ranking]:
+        """The `k` nearest words with their cosines; for many words, a list of those lists.
+
+        By "context" they are those that occur near it. With `vectors="documents"`, they are a
+        doc2vec model's documents.
+        """
         is_one = isinstance(word, (str, bytes)) or not isinstance(word, Iterable)
         queries = [[(_word(each), 1.0)] for each in ([word] if is_one else word)]
-        rankings = self._nearest.find(queries, count_of("k", k), quiet())
+        rankings = self._nearest(by, vectors).find(queries, count_of("k", k), quiet())
         return rankings[0] if is_one else rankings
 
     def analogy(self, a: str | int, b: str | int, c: str | int, k: int = 10) -> Ranking:
         """`a` is to `b` as `c` is to these words, the best first."""
         query = [(_word(b), 1.0), (_word(c), 1.0), (_word(a), -1.0)]
-        return self._nearest.find([query], count_of("k", k), quiet())[0]
+        return self._nearest().find([query], count_of("k", k), quiet())[0]
 
     def similarity(self, a: str | int, b: str | int) -> float:
         """The cosine of two words' vectors."""
         return self._vectors.similarity(_word(a), _word(b))
 
-    def embed(self, texts: str | Texts, *, threads: int | None = None,
+    def embed(self, texts: str | Texts, *, pooling: Pooling = "mean", threads: int | None = None,
               **reading: Unpack[ReadingKeywords]) -> NDArray[np.float32]:
         """A vector for each text, as `wordkiln vectors --sentences` gives."""
-        rows = _native.embed(self._trained, queries_of(texts, reading_of(reading)), quiet(threads))
+        rows = _native.embed(self._trained, queries_of(texts, reading_of(reading)), pooling,
+                             quiet(threads))
         return rows[0] if is_one_text(texts) else rows
+
+    @cached_property
+    def documents(self) -> list[str]:
+        """The ids of a doc2vec model's documents, in the order of `document_vectors`."""
+        return self._documents.names()
+
+    @cached_property
+    def document_vectors(self) -> NDArray[np.float32]:
+        """A read-only row for each of `documents`, as it was trained."""
+        return self._documents.matrix()
+
+    def index(self, documents: Data, *, pooling: Pooling = "weighted", threads: int | None = None,
+              progress: Progress = None, **reading: Unpack[ReadingKeywords]) -> DocumentIndex:
+        """Embeds documents, to `search` them. They are as the data of `train`: a str is a path."""
+        with reporting(progress, threads) as context:
+            search = _native.DocumentSearch(
+                self._trained, source_of(documents, None, reading_of(reading)), pooling, context)
+        return DocumentIndex(search, bool(reading.get("id_field") or reading.get("group_by")))
+
+    def search(self, documents: Data, queries: str | Texts, k: int = 10, *,
+               pooling: Pooling = "weighted", threads: int | None = None,
+               **reading: Unpack[ReadingKeywords]) -> Any:
+        """`index(documents).search(queries, k)`. Keep the index to search them again."""
+        index = self.index(documents, pooling=pooling, threads=threads, **reading)
+        return index.search(queries, k, threads=threads)
+
+    def recommend(self, histories: str | Texts, k: int = 10, *,
+                  among: Iterable[str | int] | None = None, by: RankBy = "context",
+                  threads: int | None = None, **reading: Unpack[ReadingKeywords]) -> Any:
+        """The `k` likeliest next items, as (item, score) pairs, without those of the history.
+
+        A str, or a flat list of items, is one history, oldest first. Other data gets a list of
+        answers or, with `group_by` or `id_field`, a dict of them. `among` limits the answers.
+        """
+        if among is not None:
+            known = _search.known_items(self._trained.words, among)
+            recommender = _native.Recommender(self._trained, known, by, quiet(threads))
+        elif (kept := self._recommenders.get(by)) is not None:
+            recommender = kept
+        else:
+            recommender = _native.Recommender(self._trained, [], by, quiet(threads))
+            self._recommenders[by] = recommender
+        return _search.recommend(recommender, self.words, histories, k, threads, reading)
 
     def save(self, path: FilePath) -> None:
         """Writes a .wk file, atomically."""
@@ -247,7 +315,7 @@ class Model:
     def export(self, path: FilePath,
                format: Literal["word2vec", "word2vec-text", "glove", "npy", "projector",
                                "fasttext"] = "word2vec",
-               *, vectors: Literal["input", "output"] | None = None,
+               *, vectors: Table | None = None,
                align_to: Model | FilePath | None = None, space_as: str = "",
                threads: int | None = None) -> None:
         """Writes the vectors for other programs or, as "fasttext", the whole model.

@@ -139,7 +139,8 @@ class Predictor:
 
 @final
 class Vectors:
-    def __init__(self, model: TrainedModel, output_table: bool) -> None: ...
+    def __init__(self, model: TrainedModel, table: str) -> None: ...
+    def names(self) -> list[str]: ...
     def matrix(self) -> NDArray[np.float32]: ...
     def find(self, word: str | bytes) -> int | None: ...
     def at(self, word: str | bytes) -> NDArray[np.float32]: ...
@@ -147,16 +148,39 @@ class Vectors:
 
 @final
 class NearestWords:
-    def __init__(self, vectors: Vectors, context: Context) -> None: ...
+    def __init__(self, vectors: Vectors, by: str, context: Context) -> None: ...
     def find(
         self, queries: Sequence[Sequence[tuple[str | bytes, float]]], k: int, context: Context
     ) -> list[list[tuple[str, float]]]: ...
 
-def embed(model: TrainedModel, source: Source, context: Context) -> NDArray[np.float32]: ...
+def embed(
+    model: TrainedModel, source: Source, pooling: str, context: Context
+) -> NDArray[np.float32]: ...
 def export_vectors(
     model: TrainedModel, path: bytes, format: str, table: str | None,
     align_to: TrainedModel | None, space_as: str, context: Context,
 ) -> None: ...
+
+# search.cpp
+
+# For each record: its id, whether that is a number, and the number and score of each answer.
+_Answers = list[tuple[str, bool, list[tuple[int, float]]]]
+
+@final
+class DocumentSearch:
+    def __init__(
+        self, model: TrainedModel, documents: Source, pooling: str, context: Context
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def id(self, document: int) -> tuple[str, bool]: ...
+    def find(self, queries: Source, k: int, context: Context) -> _Answers: ...
+
+@final
+class Recommender:
+    def __init__(
+        self, model: TrainedModel, among: Sequence[int], by: str, context: Context
+    ) -> None: ...
+    def recommend(self, histories: Source, k: int, context: Context) -> _Answers: ...
 
 # evaluation.cpp
 
@@ -164,7 +188,8 @@ def export_vectors(
 class EvalOptions:
     def __init__(
         self, task: str, restrict_vocab: int | None, k: int | None, threshold: float | None,
-        at_precision: float | None, per_label: bool,
+        at_precision: float | None, per_label: bool, pooling: str, by: str | None,
+        hold_out_last: bool,
     ) -> None: ...
 
 def evaluate(
@@ -270,11 +295,31 @@ class GivenRun:
         is_pretrained: bool, measures_loss: bool, seed: int,
     ) -> None: ...
 
+@final
+class GivenDocuments:
+    def __init__(
+        self, mode: str, table: NDArray[np.float32], offsets: NDArray[np.uint64],
+        rows: NDArray[np.uint32], rates: NDArray[np.float32],
+    ) -> None: ...
+
+@final
+class GivenInference:
+    def __init__(
+        self, counts: NDArray[np.uint64], keep_chances: NDArray[np.float64],
+        path_offsets: NDArray[np.uint64], path_nodes: NDArray[np.uint32],
+        path_bits: NDArray[np.uint8], negatives: int, noise_exponent: float, window: int,
+        shrinks: bool,
+    ) -> None: ...
+    def infer(
+        self, words: Sequence[int], input: NDArray[np.float32], output: NDArray[np.float32],
+        nodes: NDArray[np.float32], epochs: int, first_rate: float, last_rate: float, seed: int,
+    ) -> NDArray[np.float32]: ...
+
 def train_given(
     text: NumberedText, run: GivenRun, context: Context, counts: NDArray[np.uint64],
     keep_chances: NDArray[np.float64], input: NDArray[np.float32],
     word_offsets: NDArray[np.uint64], word_rows: NDArray[np.uint32],
     input_rates: NDArray[np.float32], output: NDArray[np.float32], score_offset: float,
     nodes: NDArray[np.float32], path_offsets: NDArray[np.uint64], path_nodes: NDArray[np.uint32],
-    path_bits: NDArray[np.uint8],
+    path_bits: NDArray[np.uint8], documents: GivenDocuments | None,
 ) -> float: ...

@@ -23,6 +23,7 @@ from ._keywords import TrainingKeywords
 from ._model import Model
 from ._options import OPTIONS, READING_KEYS, FilePath, refuse_unknown
 from ._progress import Progress
+from ._search import Pooling
 from ._training import train
 
 if TYPE_CHECKING:
@@ -46,6 +47,19 @@ def _records_of(X: Any) -> Any:
     return X
 
 
+class _Parameters(TrainingKeywords, total=False):
+    config: FilePath | None
+    progress: Progress
+
+
+def _signature(**own: object) -> inspect.Signature:
+    """scikit-learn learns an estimator's parameters from this."""
+    return inspect.Signature([
+        inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD),
+        *(inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=usual)
+          for key, usual in {**dict.fromkeys(_PARAMETERS), **own}.items())])
+
+
 class _Estimator(BaseEstimator):
     model_: Model
     """The trained model."""
@@ -59,11 +73,7 @@ class _Estimator(BaseEstimator):
         for key in _PARAMETERS:
             setattr(self, key, given.get(key))
 
-    # scikit-learn learns an estimator's parameters from this.
-    setattr(__init__, "__signature__", inspect.Signature([
-        inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD),
-        *(inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=None)
-          for key in _PARAMETERS)]))
+    setattr(__init__, "__signature__", _signature())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -159,13 +169,22 @@ class Regressor(RegressorMixin, _Estimator):
 
 
 class Embedder(TransformerMixin, _Estimator):
-    """Trains word vectors on the texts, and turns each text into the mean of its words'.
+    """Trains word vectors on the texts, and turns each text into the weighted mean of its words'.
+
+    With `model="doc2vec"` it infers a vector for each text instead. `pooling="mean"` gives the
+    plain mean.
 
     Unless `tokenizer` or `config` is given, texts are cut into lower-case words.
 
     Attributes:
         model_: The `wordkiln.Model`.
     """
+
+    def __init__(self, *, pooling: Pooling = "weighted", **options: Unpack[_Parameters]) -> None:
+        super().__init__(**options)
+        self.pooling = pooling
+
+    setattr(__init__, "__signature__", _signature(pooling="weighted"))
 
     def fit(self, X: Texts, y: ArrayLike | None = None) -> Embedder:
         """Trains a new model. `y` is used only with `model="classifier"`."""
@@ -179,9 +198,9 @@ class Embedder(TransformerMixin, _Estimator):
     def transform(self, X: Texts) -> NDArray[np.float32]:
         """A row for each text."""
         options = self._query_options()
-        return self.model_.embed(_records_of(X), **options)
+        return self.model_.embed(_records_of(X), pooling=self.pooling, **options)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The names of `transform`'s columns: embedder0, embedder1 and so on."""
         check_is_fitted(self, "model_")
-        return np.array([f"embedder{i}" for i in range(len(self.model_.embed("")))], object)
+        return np.array([f"embedder{i}" for i in range(self.model_.embed([]).shape[1])], object)

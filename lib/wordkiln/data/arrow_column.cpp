@@ -12,10 +12,15 @@ namespace {
 
 constexpr std::string_view kNumbers = "cCsSiIlLfg";
 
+// A timestamp or a date, which is read as its number.
+bool is_time(std::string_view format) {
+  return format.starts_with("ts") || format.starts_with("td");
+}
+
 bool is_scalar(const ArrowSchema& schema) {
   if (schema.dictionary != nullptr) return is_scalar(*schema.dictionary);
   const std::string_view format = schema.format;
-  if (format.size() != 1) return format == "vu" || format == "vz";
+  if (format.size() != 1) return format == "vu" || format == "vz" || is_time(format);
   return kNumbers.find(format) != std::string_view::npos ||
          std::strchr("uUzZbn", format[0]) != nullptr;
 }
@@ -130,6 +135,9 @@ std::string_view ArrowColumn::text(int64_t row, std::string& scratch) const {
   switch (schema_.format[0]) {
     case 'v':
       return viewed_text(row);
+    case 't':
+      return scratch = std::to_string(
+                 std::string_view(schema_.format) == "tdD" ? value<int32_t>(row) : integer(row));
     case 'b':
       return bit(1, row) ? "true" : "false";
     case 'f':

@@ -9,6 +9,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/data/arrow_column.h"
 #include "wordkiln/data/generated_source.h"
+#include "wordkiln/data/sequences.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/labels.h"
 #include "wordkiln/io/targets.h"
@@ -56,6 +57,7 @@ class ArrowReader {
       column_labels_.push_back(label_of_column(names_[field], options_));
     }
     if (fields_.id) require_readable(*fields_.id);
+    if (fields_.order) require_readable(*fields_.order);
     if (fields_.weight) require_readable(*fields_.weight);
   }
 
@@ -125,6 +127,7 @@ class ArrowReader {
       }
     }
     std::erase(record.tokens, "");
+    if (fields_.order) record.order = cell(*fields_.order);
     if (fields_.id) {
       record.id = cell(*fields_.id);
       record.id_is_number = !record.id.empty() && column(*fields_.id).holds_numbers();
@@ -194,7 +197,8 @@ Source from_named_arrow(ArrowArrayStream& stream, InputOptions options, const st
 Source from_arrow(ArrowArrayStream* stream, InputOptions options) {
   if (stream == nullptr || stream->release == nullptr)
     throw UsageError("the Arrow stream is null or has been released");
-  return from_named_arrow(*stream, std::move(options), "the table");
+  const Source rows = from_named_arrow(*stream, options, "the table");
+  return grouped(rows, std::move(options));
 }
 
 }  // namespace wordkiln

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "wordkiln/data/parquet_stream.h"
+#include "wordkiln/data/sequences.h"
 #include "wordkiln/io/parquet.h"
 #include "wordkiln/io/paths.h"
 
@@ -131,7 +132,8 @@ bool FileSource::can_reread() const {
 }
 
 Source from_files(const std::vector<std::string>& paths, InputOptions options) {
-  return std::make_shared<FileSource>(paths, std::move(options));
+  const auto files = std::make_shared<FileSource>(paths, std::move(options));
+  return grouped(files, files->options());
 }
 
 Source from_raw_lines(const std::string& path) { return std::make_shared<RawLines>(path); }

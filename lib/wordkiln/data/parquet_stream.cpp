@@ -13,7 +13,8 @@ namespace {
 std::vector<size_t> columns_in(const Fields& fields) {
   std::vector<size_t> columns = fields.text;
   columns.insert(columns.end(), fields.label_columns.begin(), fields.label_columns.end());
-  for (const std::optional<size_t>& field : {fields.label, fields.id, fields.weight}) {
+  for (const std::optional<size_t>& field :
+       {fields.label, fields.id, fields.weight, fields.order}) {
     if (field) columns.push_back(*field);
   }
   return columns;

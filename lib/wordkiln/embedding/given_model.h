@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "wordkiln/base/matrix.h"
+#include "wordkiln/options/choices.h"
 
 namespace wordkiln {
 
@@ -11,6 +13,14 @@ namespace wordkiln {
 struct RowLists {
   std::span<const uint64_t> offsets;
   std::span<const uint32_t> rows;
+};
+
+// What makes a model one of doc2vec.
+struct GivenDocuments {
+  DocMode mode;
+  MatrixView<float> table;
+  RowLists rows_of_records;      // a record of the text may have any number
+  std::span<const float> rates;  // as `GivenModel::input_rates`
 };
 
 // Word vectors whose vocabulary and weights their owner keeps. Each loss that has a table is used.
@@ -30,6 +40,8 @@ struct GivenModel {
   MatrixView<float> nodes;             // for a hierarchical sigmoid
   RowLists paths;                      // from the root
   std::span<const uint8_t> path_bits;  // what each of a path's nodes is to predict
+
+  std::optional<GivenDocuments> documents;
 };
 
 struct GivenRun {

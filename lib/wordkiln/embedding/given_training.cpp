@@ -1,12 +1,12 @@
 #include "wordkiln/embedding/given_training.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <deque>
 #include <numeric>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/embedding/document_learners.h"
 #include "wordkiln/embedding/learners.h"
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/names.h"
@@ -53,6 +53,17 @@ void check(const GivenModel& model, size_t text_words, const GivenRun& run) {
   require(is_rate(run.first_rate) && is_rate(run.last_rate), "finite rates of 0 or more");
   if (!model.word_rows.offsets.empty())
     check_lists(model.word_rows, words, model.input.rows, "input");
+  if (const auto& documents = model.documents) {
+    const auto [offsets, rows] = documents->rows_of_records;
+    const size_t count = documents->table.rows;
+    require(documents->table.cols == dim && model.word_rows.offsets.empty(),
+            "documents as wide as the words, which have one row each");
+    require(documents->rates.empty() || documents->rates.size() == count,
+            "a rate for each document, or for none");
+    require(!offsets.empty() && std::ranges::is_sorted(offsets) && offsets.back() == rows.size() &&
+                std::ranges::all_of(rows, [=](uint32_t row) { return row < count; }),
+            "a list of documents for each record");
+  }
   if (model.nodes.rows == 0) return;
   require(model.nodes.cols == dim && model.path_bits.size() == model.paths.rows.size(),
           "nodes as wide as an input row, and a bit for each node of a path");
@@ -92,6 +103,10 @@ class GivenTraining {
                        model_.input.cols, plan, context, "training takes a copy of them");
     add_table(input_table(model_.counts.size(), model_.input.rows, model_.input.cols), model_.input,
               plan);
+    if (const auto& documents = model_.documents) {
+      const MatrixView<float> given = documents->table;
+      add_table({kDocumentTable, Matrix<float>(given.rows, given.cols)}, given, plan);
+    }
     if (model_.output.rows > 0) add_loss(LossKind::negative_sampling, top_share, plan);
     if (model_.nodes.rows > 0) add_loss(LossKind::hsigmoid, top_share, plan);
     if (makers_.size() > 1) take_turns(makers_, plan);
@@ -153,14 +168,25 @@ class GivenTraining {
     Table table = output_table(loss, given.rows, given.cols);
     if (is_tree) table.name = kNodeTable;
     add_table(std::move(table), given, plan);
-    learners_
-        .emplace_back(options_.emplace_back(options_for(loss)), model_.counts,
-                      settings_for(loss, top_share))
-        .add_to(plan);
+    const Options& options = options_.emplace_back(options_for(loss));
+    const size_t own = plan.tables.size() - 1;
+    std::vector<size_t> used{0, own};
+    if (const auto& given_documents = model_.documents) {
+      const auto [mode, rows, rows_of_records, rates] = *given_documents;
+      const DocumentSettings documents{mode, rows.rows, groups_of(rows_of_records), rates};
+      document_learners_
+          .emplace_back(options, model_.counts, settings_for(loss, top_share), documents)
+          .add_to(plan);
+      used = {1, own, 0};
+    } else {
+      learners_.emplace_back(options, model_.counts, settings_for(loss, top_share)).add_to(plan);
+    }
     // Its owner may have made the tree anew, and then a high loss is no sign of divergence.
     if (is_tree) plan.untrained_loss = 0;
-    makers_.emplace_back([make = plan.make_learner, own = plan.tables.size() - 1](auto tables) {
-      return make(std::array{tables[0], tables[own]});
+    makers_.emplace_back([make = plan.make_learner, used](std::span<RowAccess* const> tables) {
+      std::vector<RowAccess*> chosen(used.size());
+      std::ranges::transform(used, chosen.begin(), [&](size_t index) { return tables[index]; });
+      return make(chosen);
     });
   }
 
@@ -171,6 +197,7 @@ class GivenTraining {
   std::vector<std::pair<std::string, MatrixView<float>>> given_tables_;
   std::deque<Options> options_;
   std::deque<EmbeddingLearners> learners_;
+  std::deque<DocumentLearners> document_learners_;
   std::vector<MakeLearner> makers_;
 };
 
@@ -181,6 +208,24 @@ double train_given(const GivenModel& model, const Corpus& corpus,
                    const Context& context) {
   check(model, text_counts.size(), run);
   return GivenTraining(model, corpus, run).train(text_counts, context);
+}
+
+InferenceSettings inference_settings(const GivenModel& model, const GivenRun& run) {
+  const size_t words = model.counts.size();
+  if (words == 0 || model.keep_chances.size() != words || run.window == 0)
+    throw UsageError("inference needs a window, and words with a count and a chance to be kept");
+  InferenceSettings settings{.keep = thresholds_of(model.keep_chances),
+                             .negatives = run.negatives,
+                             .score_offset = model.score_offset,
+                             .radius = run.window,
+                             .shrinks = run.shrinks_windows};
+  if (run.negatives > 0) settings.noise.emplace(model.counts, run.noise_exponent);
+  if (model.paths.rows.empty()) return settings;
+  if (model.path_bits.size() != model.paths.rows.size())
+    throw UsageError("inference needs a bit for each node of a path");
+  check_lists(model.paths, words, words, "path");
+  settings.paths = groups_of(model.paths, model.path_bits);
+  return settings;
 }
 
 }  // namespace wordkiln

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "wordkiln/base/context.h"
+#include "wordkiln/embedding/document_inference.h"
 #include "wordkiln/embedding/given_model.h"
 #include "wordkiln/text/corpus.h"
 
@@ -10,5 +11,8 @@ namespace wordkiln {
 double train_given(const GivenModel& model, const Corpus& corpus,
                    std::span<const uint64_t> text_counts, const GivenRun& run,
                    const Context& context);
+
+// It reads none of the tables.
+InferenceSettings inference_settings(const GivenModel& model, const GivenRun& run);
 
 }  // namespace wordkiln

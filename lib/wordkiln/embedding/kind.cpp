@@ -67,7 +67,7 @@ Kind::Traits traits_of(const char* name) {
   return {
       .defaults = embedding_defaults(name),
       .keys = {"compatible", "window", "phrases", "char_ngrams", "buckets", "max_vocab",
-               "subsample", "word_vectors"},
+               "subsample", "word_vectors", "hold_out_last"},
       .losses = set_of(negative_sampling, hsigmoid, sampled_softmax),
       .task = next_item_task(),
       // Not the vocabulary: scores cover only the known words, and would improve as it shrank.

@@ -17,11 +17,6 @@ float lowest_of(std::span<const float> rates) {
   return rates.empty() ? 1 : std::ranges::min(rates);
 }
 
-double untrained_loss(const Options& options, size_t words, double offset) {
-  if (options.loss != LossKind::negative_sampling) return std::log(words);
-  return softplus(-offset) + static_cast<double>(options.negatives) * softplus(offset);
-}
-
 // A node near the root of Huffman's tree parts two large sets of unrelated words, so it has little
 // to teach. Those of a learned tree, or of the user's, have much.
 size_t idle_top_levels(const Options& options, size_t words) {
@@ -31,6 +26,11 @@ size_t idle_top_levels(const Options& options, size_t words) {
 }
 
 }  // namespace
+
+double untrained_loss(const Options& options, size_t words, double offset) {
+  if (options.loss != LossKind::negative_sampling) return std::log(words);
+  return softplus(-offset) + static_cast<double>(options.negatives) * softplus(offset);
+}
 
 void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings) {
   // A rare word learns through its subwords. A higher rate for its own row would drown them.

@@ -24,6 +24,9 @@ struct LearnerSettings {
 // `kept` is how often an epoch uses each word. The settings must have their rows and paths.
 void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerSettings& settings);
 
+// The mean loss of a target before any training.
+double untrained_loss(const Options& options, size_t words, double offset);
+
 // Chooses the encoder, the loss and the size of their blocks. It must outlive the learners.
 class EmbeddingLearners {
  public:

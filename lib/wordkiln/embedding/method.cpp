@@ -21,6 +21,8 @@ double usual_rate(const Options& options) {
   return options.loss == LossKind::hsigmoid || options.char_ngrams.max > 0 ? 0.025 : 0.022;
 }
 
+}  // namespace
+
 float score_offset_of(const Model& model) {
   const auto entry = model.metadata.find(kScoreOffsetKey);
   if (entry == model.metadata.end()) return 0;
@@ -28,8 +30,6 @@ float score_offset_of(const Model& model) {
   if (!offset) throw Error("the model's score offset is not a number; the file is damaged");
   return *offset;
 }
-
-}  // namespace
 
 // Twice these spoil the vectors of a small corpus, in which nearly every word is rare. A softmax
 // can put a whole block's push on one rare sample, so it has no rate to spare.

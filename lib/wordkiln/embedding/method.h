@@ -21,6 +21,8 @@ struct EmbeddingMethod {
 // As a multiple of `lr`.
 double highest_row_rate(const Options& options, double lr, bool is_pretrained);
 
+float score_offset_of(const Model& model);
+
 EmbeddingMethod choose_method(const Options& options, const Model* initial);
 
 }  // namespace wordkiln

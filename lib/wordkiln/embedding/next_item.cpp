@@ -3,6 +3,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/embedding/next_item.h"
+#include "wordkiln/embedding/recommender.h"
 #include "wordkiln/text/tokenizer.h"
 #include "wordkiln/vectors/neighbors.h"
 
@@ -22,17 +23,28 @@ struct Steps {
 struct Hits {
   uint64_t count = 0;
   double reciprocal_ranks = 0;
+
+  void look_for(uint32_t item, const Neighbors& answers) {
+    const auto found = std::ranges::find(answers, item, &Neighbor::id);
+    if (found == answers.end()) return;
+    ++count;
+    reciprocal_ranks += 1.0 / static_cast<double>(found - answers.begin() + 1);
+  }
 };
 
 class Sequences : public TestSet {
  public:
   Sequences(TestInput& input, const EvalOptions& options)
-      : name_(input.name()), k_(options.k.value_or(kDefaultK)) {
+      : name_(input.name()),
+        k_(options.k.value_or(kDefaultK)),
+        tests_last_(options.hold_out_last),
+        by_(options.by.value_or(tests_last_ ? RankBy::context : RankBy::cosine)) {
     const auto stream = input.open(Reading::corpus);
     bool continues = false;
     for (Record record; stream->next(record); continues = record.continued) {
       if (continues) {
         records_.back().text.append(" ").append(record.text);
+        std::ranges::move(record.tokens, std::back_inserter(records_.back().tokens));
       } else {
         records_.push_back({.text = record.text, .tokens = record.tokens});
       }
@@ -45,9 +57,10 @@ class Sequences : public TestSet {
   }
 
   Evaluation score(const Model& model, const Context& context) override {
-    const WordVectors vectors(model);
+    if (tests_last_) return score_last_items(model, context);
+    const WordVectors vectors(model, query_table(by_));
     const Steps steps = steps_for(vectors, model.options.tokenizer);
-    const Hits hits = count_hits(vectors, steps.known, context);
+    const Hits hits = count_hits(model, vectors, steps.known, context);
     const auto count = static_cast<double>(steps.count);
     return {.metrics = {{"hit_rate", Fraction{hits.count / count}},
                         {"mrr", hits.reciprocal_ranks / count},
@@ -57,6 +70,40 @@ class Sequences : public TestSet {
   }
 
  private:
+  // A sequence of one item has no history, and is no test.
+  Evaluation score_last_items(const Model& model, const Context& context) const {
+    const ItemRanker ranker(model, {}, by_, context);
+    const size_t batch = ranker.batch_size(k_);
+    Hits hits;
+    Hits popular_hits;
+    uint64_t tests = 0;
+    uint64_t known = 0;
+    for (size_t first = 0; first < records_.size(); first += batch) {
+      std::vector<History> histories;
+      std::vector<uint32_t> lasts;
+      for (size_t i = first; i < std::min(first + batch, records_.size()); ++i) {
+        History history = ranker.history_of(records_[i]);
+        if (history.size() < 2) continue;
+        lasts.push_back(history.back());
+        history.pop_back();
+        histories.push_back(std::move(history));
+      }
+      const std::vector<Neighbors> answers = ranker.rank(histories, k_, context);
+      for (size_t i = 0; i < lasts.size(); ++i, ++tests) {
+        hits.look_for(lasts[i], answers[i]);
+        popular_hits.look_for(lasts[i], ranker.popular(histories[i], k_));
+        if (lasts[i] != Vocabulary::kAbsent && has_known_item(histories[i])) ++known;
+      }
+    }
+    const auto count = static_cast<double>(tests);
+    return {.metrics = {{"hit_rate", Fraction{hits.count / count}},
+                        {"mrr", hits.reciprocal_ranks / count},
+                        {"popular_hit_rate", Fraction{popular_hits.count / count}},
+                        {"coverage", Fraction{known / count}},
+                        {"k", uint64_t{k_}},
+                        {"steps", tests}}};
+  }
+
   // A repeat is no step: an item is not among its own neighbours.
   Steps steps_for(const WordVectors& vectors, TokenizerKind kind) const {
     Tokenizer tokenizer(kind);
@@ -75,14 +122,14 @@ class Sequences : public TestSet {
   }
 
   // Each item is searched for once, however many steps start from it.
-  Hits count_hits(const WordVectors& vectors, std::span<const Step> steps,
+  Hits count_hits(const Model& model, const WordVectors& vectors, std::span<const Step> steps,
                   const Context& context) const {
     std::vector<uint32_t> starts;
     for (const Step& step : steps) {
       if (starts.empty() || starts.back() != step.first) starts.push_back(step.first);
     }
     Hits hits;
-    const NeighborSearch search(vectors, vectors.size(), context);
+    const NeighborSearch search(model, vectors, {}, by_, context);
     search.nearest_to_each(
         starts, k_,
         [&](uint32_t start, const Neighbors& nearest) {
@@ -99,6 +146,8 @@ class Sequences : public TestSet {
 
   std::string name_;
   size_t k_;
+  bool tests_last_;
+  RankBy by_;
 
   std::vector<Record> records_;
 };

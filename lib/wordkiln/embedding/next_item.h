@@ -4,7 +4,8 @@
 
 namespace wordkiln {
 
-// Sequences of items, in which each item should be among the k nearest to the one before it.
+// Sequences of items, in which each item should be among the k nearest to the one before it. Under
+// `hold_out_last`, only the last should be, among those that its history recommends.
 EvalTask next_item_task();
 
 }  // namespace wordkiln

@@ -98,7 +98,8 @@ void start_from(const Model& initial, const Model& model, const SubwordRows& sub
 bool keeps_output_rows(const Model& initial, const Options& options) {
   // A tree's nodes mean nothing under the tree of another vocabulary.
   const Options& old = initial.options;
-  return has_table(initial, kOutputTable) && (old.model == kSkipgram || old.model == kCbow) &&
+  return has_table(initial, kOutputTable) &&
+         (old.model == kSkipgram || old.model == kCbow || old.model == kDoc2vec) &&
          old.loss == options.loss && options.loss != LossKind::hsigmoid;
 }
 

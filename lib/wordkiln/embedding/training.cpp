@@ -5,12 +5,14 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/data/edited_source.h"
 #include "wordkiln/embedding/learners.h"
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/row_rates.h"
 #include "wordkiln/embedding/tables.h"
 #include "wordkiln/kind/tables.h"
 #include "wordkiln/text/pieces.h"
+#include "wordkiln/text/tokenizer.h"
 #include "wordkiln/train/trainer.h"
 #include "wordkiln/trees/binary_trees.h"
 #include "wordkiln/vectors/word_vectors.h"
@@ -31,22 +33,43 @@ class Silent final : public Progress {
   const Context& outer_;
 };
 
-void require_two_words(const Vocabulary& words, const Options& options) {
-  if (words.size() >= 2) return;
-  throw Error("the corpus has only one word, {}, that occurs {} times or more; vectors need two",
-              quote(words[0]), options.min_count);
+bool is_table(const RecordSource& input, const Options& options) {
+  if (!options.reading.text_field.empty()) return true;
+  const auto* files = dynamic_cast<const FileSource*>(&input);
+  if (files == nullptr || !files->can_reread()) return false;
+  Progress silent;
+  return RecordReader(files->files().front(), files->options(), Reading::corpus, silent).format() !=
+         InputFormat::text;
 }
 
-void require_pairs(const Corpus& corpus, const Options& options, const Context& context) {
+void require_pairs(const RecordSource& input, const Corpus& corpus, const Options& options,
+                   const Context& context) {
   const auto pair = std::ranges::adjacent_find(corpus.ids, [](uint32_t first, uint32_t second) {
     return first != Corpus::kRecordEnd && second != Corpus::kRecordEnd;
   });
   if (context.cluster.any(pair != corpus.ids.end())) return;
+  std::string cure = "Put a whole sentence or sequence on each line, with spaces between its words";
+  if (!options.reading.group_by.empty()) {
+    cure = message("Give $group_by a field that several events share");
+  } else if (is_table(input, options)) {
+    cure = message("If each row is one event, give $group_by the field of its user or session");
+  }
   throw Error(
-      "the corpus has no training pair: no record holds two words that occur {} times or more. "
-      "Put a whole sentence or sequence on each line, with spaces between its words, or lower "
-      "$min_count",
-      options.min_count);
+      "the corpus has no training pair: no record holds two words that occur {} times or more. {}, "
+      "or lower $min_count",
+      options.min_count, cure);
+}
+
+EditedSource::Edit last_item_dropper(TokenizerKind kind) {
+  return [tokenizer = Tokenizer(kind)](Record& record) mutable {
+    if (record.continued) return;
+    if (record.tokens.empty()) {
+      const auto items = tokenizer.split(record.text);
+      record.tokens.assign(items.begin(), items.end());
+      record.text.clear();
+    }
+    if (!record.tokens.empty()) record.tokens.pop_back();
+  };
 }
 
 void warn_if_few_kept(std::span<const uint64_t> counts, double kept_words, const Context& context) {
@@ -71,15 +94,9 @@ IdGroups choose_paths(const TextData& data, Model& model, const Context& context
 LearnerSettings choose_learning(const TextData& data, const EmbeddingMethod& method,
                                 IdGroups word_rows, Model& model, const Context& context) {
   const Options& options = model.options;
-  const auto counts = model.words.counts();
-  LearnerSettings settings{
-      .windows = {&data.text.corpus, keep_thresholds(counts, options.subsample), options.window},
-      .word_rows = std::move(word_rows),
-      .score_offset = method.score_offset};
-  const std::vector<double> kept = kept_counts(counts, settings.windows.keep);
-  const double kept_words = std::reduce(kept.begin(), kept.end());
-  warn_if_few_kept(counts, kept_words, context);
-  settings.top_share = std::ranges::max(kept) / kept_words;
+  LearnerSettings settings = plain_learning(data, method, options, context);
+  settings.word_rows = std::move(word_rows);
+  const std::vector<double> kept = kept_counts(model.words.counts(), settings.windows.keep);
 
   if (options.loss == LossKind::hsigmoid) {
     // On the counts that subsampling keeps, paths are shortest and each node has even odds.
@@ -134,10 +151,31 @@ Model train_embedding(const TextData& data, const Options& asked, const Validato
 
 Options embedding_defaults(const char* name) { return {.model = name, .lr = kAutoReal}; }
 
+void require_two_words(const Vocabulary& words, const Options& options) {
+  if (words.size() >= 2) return;
+  throw Error("the corpus has only one word, {}, that occurs {} times or more; vectors need two",
+              quote(words[0]), options.min_count);
+}
+
+LearnerSettings plain_learning(const TextData& data, const EmbeddingMethod& method,
+                               const Options& options, const Context& context) {
+  const auto counts = data.text.words.counts();
+  LearnerSettings settings{
+      .windows = {&data.text.corpus, keep_thresholds(counts, options.subsample), options.window},
+      .score_offset = method.score_offset};
+  const std::vector<double> kept = kept_counts(counts, settings.windows.keep);
+  const double kept_words = std::reduce(kept.begin(), kept.end());
+  warn_if_few_kept(counts, kept_words, context);
+  settings.top_share = std::ranges::max(kept) / kept_words;
+  return settings;
+}
+
 Trainer prepare_embedding(const RecordSource& input, const InitialModel& initial,
                           const Options& options, const Context& context) {
-  const auto data = read_text_data(input, initial, options, corpus_settings(options), context);
-  require_pairs(data->text.corpus, options, context);
+  const EditedSource shortened(input, [&] { return last_item_dropper(options.tokenizer); });
+  const auto data = read_text_data(options.hold_out_last ? shortened : input, initial, options,
+                                   corpus_settings(options), context);
+  require_pairs(input, data->text.corpus, options, context);
   return [data](const Options& chosen, const Validator& validate, const Context& run) {
     return train_embedding(*data, data->resolve(chosen), validate, run);
   };

@@ -5,6 +5,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
+#include "wordkiln/eval/sentence_pairs.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
 #include "wordkiln/io/parquet.h"
@@ -30,13 +31,15 @@ std::string_view detect_task(LineReader* lines, const EvalTask& own, bool valida
   if (sample.empty())
     throw Error("{}: the file is empty, so there is nothing to score", lines->name());
   const bool has_lists = sample[0].starts_with('{') || sample[0].starts_with('[');
+  const bool is_for_vectors = own.chosen == EvalTask::Chosen::for_validation;
+  if (is_for_vectors && looks_like_sentence_pairs(sample)) return sentence_pair_task().name;
   if (!has_lists && looks_like_analogies(sample)) return "analogy";
   if (!has_lists && looks_like_word_pairs(sample)) return "similarity";
   if (own.chosen == EvalTask::Chosen::unless_word_test) return own.name;
   if (sample[0].find(kLabelPrefix) != std::string_view::npos) {
     throw Error("{}: the file is labelled, but the model is not a classifier", lines->name());
   }
-  if (validates) return own.name;
+  if (validates || own.name == sentence_pair_task().name) return own.name;
   throw Error(
       "{}: neither analogies (': section', then lines of four words) nor word pairs (two words and "
       "a number, and no other column); to score sequences, add $task {}",
@@ -68,7 +71,8 @@ std::span<const EvalTask> word_tasks() {
     };
   };
   static const EvalTask kTasks[] = {{"analogy", from_lines(load_analogies)},
-                                    {"similarity", from_lines(load_word_pairs)}};
+                                    {"similarity", from_lines(load_word_pairs)},
+                                    sentence_pair_task()};
   return kTasks;
 }
 
@@ -81,8 +85,11 @@ Evaluation TestFile::evaluate(const Model& model, const Context& context) const 
 
 TestFile load_test_file(TestInput& input, const EvalTask& own, const TestSettings& settings,
                         const Context& context) {
-  const std::string name(settings.task.empty() ? detect_task(input.lines(), own, settings.validates)
-                                               : settings.task);
+  // Only the sequences of a model's own task have a last item, or a way to rank it.
+  const bool is_own = (settings.hold_out_last || settings.by) && !settings.validates;
+  const std::string name(!settings.task.empty() ? settings.task
+                         : is_own               ? own.name
+                                  : detect_task(input.lines(), own, settings.validates));
   const EvalTask* task = &own;
   for (const EvalTask& other : word_tasks()) {
     if (other.name == name) task = &other;

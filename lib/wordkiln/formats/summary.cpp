@@ -12,7 +12,7 @@ bool holds_only_vectors(const Model& model) {
   const auto format = model.metadata.find(kSourceFormatKey);
   return format != model.metadata.end() &&
          (format->second.starts_with("word2vec") || format->second == "glove" ||
-          format->second == "model2vec");
+          format->second == "model2vec" || format->second == "npy");
 }
 
 Summary summary_of(const Model& model) {
@@ -28,6 +28,7 @@ Summary summary_of(const Model& model) {
   if (options.dim != kAuto) summary.emplace_back("dim", options.dim);
   summary.emplace_back("words", model.words.size());
   if (!model.labels.empty()) summary.emplace_back("labels", model.labels.size());
+  if (!model.documents.empty()) summary.emplace_back("documents", model.documents.size());
   const auto counts = model.words.counts();
   if (const uint64_t tokens = std::accumulate(counts.begin(), counts.end(), uint64_t{0})) {
     summary.emplace_back("tokens", tokens);

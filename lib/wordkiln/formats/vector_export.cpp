@@ -8,12 +8,12 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
+#include "wordkiln/formats/npy_file.h"
 #include "wordkiln/io/escape.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/io/parallel_writer.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/kernels/blas.h"
-#include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
 namespace {
@@ -41,15 +41,6 @@ Vocabulary exported_words(const Vocabulary& words, const VectorFileSettings& opt
     }
   }
   return exported;
-}
-
-std::string npy_header(size_t rows, size_t cols) {
-  constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
-  constexpr size_t kPrefixBytes = kMagic.size() + sizeof(uint16_t);
-  const std::string fields =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, cols);
-  const size_t length = round_up(kPrefixBytes + fields.size() + 1, 64) - kPrefixBytes;
-  return fmt::format("{}{}{}{:<{}}\n", kMagic, char(length), char(length >> 8), fields, length - 1);
 }
 
 std::string header_of(const WordVectors& vectors, VectorFormat format) {
@@ -94,16 +85,10 @@ void write_records(const WordVectors& vectors, const Vocabulary& words,
       });
 }
 
-// A word a line. The projector skips blank lines, which would shift every later label.
-void write_word_list(const Vocabulary& words, VectorFormat format, OutputFile& file) {
-  Tokenizer spaces(TokenizerKind::whitespace);
-  std::string line;
-  for (size_t id = 0; id < words.size(); ++id) {
-    line.clear();
-    (format == VectorFormat::projector ? append_tsv : append_printable)(line, words[id]);
-    if (spaces.split(line).empty()) line = fmt::format("\"{}\"", line);
-    file.write(line += '\n');
-  }
+void write_word_list(const Vocabulary& words, OutputFile& file) {
+  std::string lines;
+  for (size_t id = 0; id < words.size(); ++id) append_listed(lines, words[id]);
+  file.write(lines);
 }
 
 }  // namespace
@@ -117,7 +102,7 @@ std::string with_spaces_as(std::string_view word, std::string_view text) {
 
 std::vector<std::string> export_paths(const std::string& path, VectorFormat format) {
   if (path == kStandardStream || !lists_words_apart(format)) return {path};
-  if (format == VectorFormat::npy) return {path, without_suffix(path, ".npy") + "_words.txt"};
+  if (format == VectorFormat::npy) return {path, npy_list_path(path)};
   const std::string stem = without_suffix(path, ".tsv");
   return {stem + "_tensor.tsv", stem + "_metadata.tsv"};
 }
@@ -133,7 +118,7 @@ void write_vectors(const WordVectors& vectors, const std::string& path,
   file.write(header_of(vectors, options.format));
   write_records(vectors, words, options, file, context);
   std::optional<OutputFile> list;
-  if (paths.size() > 1) write_word_list(words, options.format, list.emplace(paths[1]));
+  if (paths.size() > 1) write_word_list(words, list.emplace(paths[1]));
   file.commit();
   if (list) list->commit();
 }

@@ -128,6 +128,7 @@ Tensors tensors_of(const Model& model) {
   Tensors tensors = model.tensors;
   put_vocabulary(model.words, "words", tensors);
   put_vocabulary(model.labels, "labels", tensors);
+  put_vocabulary(model.documents, "document_ids", tensors);
   return tensors;
 }
 
@@ -157,6 +158,7 @@ Model read_contents(const MappedFile& file, Metadata& metadata) {
   }
   model.words = take_vocabulary(model.tensors, "words", file);
   model.labels = take_vocabulary(model.tensors, "labels", file);
+  model.documents = take_vocabulary(model.tensors, "document_ids", file);
   model.history = history_from_json(metadata["history"]);
   model.progress = parse_number<double>(metadata["progress"]).value_or(-1);
   if (model.progress < 0 || model.progress > 1) throw Error("its progress is not from 0 to 1");

@@ -290,7 +290,7 @@ class LayoutFinder {
       if (!number || *number > row.cells.size()) throw unclear(row);
       return *number - 1;
     };
-    Fields fields{.id = column(options_.id_field)};
+    Fields fields{.id = column(id_field_of(options_)), .order = column(options_.order_by)};
     for (const std::string& name : options_.text_field) {
       if (const auto text = column(name)) fields.text.push_back(*text);
     }

@@ -232,6 +232,7 @@ class CsvParser final : public RecordParser {
     }
     for (const size_t column : fields.text) add_text(record, cells[column]);
     if (fields.id) record.id = cells[*fields.id];
+    if (fields.order) record.order = cells[*fields.order];
     if (row_.filled_width() > layout_.width) warn_of_unnamed_cell();
     return fill_labels(record);
   }

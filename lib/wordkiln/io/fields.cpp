@@ -125,7 +125,8 @@ std::vector<std::string> named_fields(const InputOptions& options,
   std::vector<std::string> named;
   if (!has_label_field(options)) named = label_column_names(options, names);
   named.insert(named.end(), options.text_field.begin(), options.text_field.end());
-  for (const std::string* name : {&options.label_field, &options.id_field, &options.weight_field}) {
+  for (const std::string* name :
+       {&options.label_field, &id_field_of(options), &options.weight_field, &options.order_by}) {
     if (!name->empty()) named.push_back(*name);
   }
   return named;
@@ -176,7 +177,9 @@ Fields choose_fields(std::span<const std::string> names, const InputOptions& opt
     const auto field = chooser.named(wanted, message("$text_field"));
     if (field) fields.text.push_back(*field);
   }
-  fields.id = chooser.named(options.id_field, message("$id_field"));
+  fields.id = chooser.named(id_field_of(options),
+                            marked_key(options.group_by.empty() ? "id_field" : "group_by"));
+  fields.order = chooser.named(options.order_by, message("$order_by"));
   if (labelled) fields.weight = chooser.named(options.weight_field, message("$weight_field"));
   if (needs_label) {
     fields.label = chooser.named(options.label_field, message("$label_field"));

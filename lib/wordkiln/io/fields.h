@@ -17,7 +17,13 @@ struct Fields {
   std::optional<size_t> id;
   std::optional<size_t> weight;
   std::vector<size_t> label_columns;
+  std::optional<size_t> order;
 };
+
+// An event's id is its group.
+inline const std::string& id_field_of(const InputOptions& options) {
+  return options.group_by.empty() ? options.id_field : options.group_by;
+}
 
 // The fields that the options name, in a file that has these `names`.
 std::vector<std::string> named_fields(const InputOptions& options,

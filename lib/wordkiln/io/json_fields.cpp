@@ -45,6 +45,7 @@ JsonFields JsonPaths::choose(const InputOptions& options, Reading reading,
   for (const size_t field : chosen.label_columns) fields.label_columns.push_back(name(field));
   if (chosen.label) fields.label = name(*chosen.label);
   if (chosen.id) fields.id = name(*chosen.id);
+  if (chosen.order) fields.order = name(*chosen.order);
   if (chosen.weight) fields.weight = name(*chosen.weight);
   return fields;
 }

@@ -19,6 +19,7 @@ struct JsonFields {
   std::optional<std::string> label;
   std::optional<std::string> id;
   std::optional<std::string> weight;
+  std::optional<std::string> order;
   bool reach_into_lists = false;
 };
 

@@ -115,6 +115,9 @@ class JsonParser final : public RecordParser {
   std::string fill(Record& record) {
     std::string problem = fill_text(record);
     if (problem.empty() && fields_->id) problem = fill_id(record);
+    if (const Field* order = fields_->order ? find(*fields_->order) : nullptr) {
+      if (order->kind == Kind::scalar) record.order = order->values.front();
+    }
     if (problem.empty() && fields_->weight) problem = fill_weight(record);
     if (problem.empty() && fields_->label) problem = fill_labels(record);
     for (size_t i = 0; i < column_labels_.size() && problem.empty(); ++i)
@@ -137,7 +140,10 @@ class JsonParser final : public RecordParser {
         }
       }
     }
-    return found ? "" : wrong_kind(fields_->text.front(), "a text or a list of tokens");
+    const bool may_be_missing = !options_.group_by.empty();  // a log has events of many kinds
+    return found || may_be_missing
+               ? ""
+               : wrong_kind(fields_->text.front(), "a text or a list of tokens");
   }
 
   std::string fill_labels(Record& record) {
@@ -211,7 +217,7 @@ class JsonParser final : public RecordParser {
 
   std::string fill_id(Record& record) const {
     const Field* field = find(*fields_->id);
-    if (field != nullptr && field->kind == Kind::null) return {};
+    if (field == nullptr ? !options_.group_by.empty() : field->kind == Kind::null) return {};
     if (field == nullptr || field->kind != Kind::scalar) return wrong_kind(*fields_->id, "an id");
     record.id = field->values.front();
     record.id_is_number = field->is_number;

@@ -13,9 +13,14 @@ namespace {
 
 std::unique_ptr<RecordParser> make_parser(InputFormat format, LineReader& lines,
                                           const InputOptions& options, Reading reading) {
+  if (!options.group_by.empty() && reading != Reading::corpus)
+    throw UsageError("this works on single records, and cannot group them; leave out $group_by");
   if (format == InputFormat::csv) return make_csv_parser(lines, options, reading);
   if (format == InputFormat::jsonl || format == InputFormat::json) {
     return make_json_parser(lines, options, reading, format);
+  }
+  if (!options.group_by.empty() && !lines.peek(1).empty()) {
+    throw UsageError("{}: only CSV and JSONL have fields; leave out $group_by", lines.name());
   }
   if (!options.id_field.empty() && reading == Reading::queries && !lines.peek(1).empty()) {
     throw UsageError("{}: only CSV and JSONL have fields; leave out $id_field", lines.name());

@@ -29,18 +29,4 @@ Embedder Kind::embedder(const Model& model) const {
   };
 }
 
-Validator make_validator(const Kind& kind, std::span<const Source> sources,
-                         const Context& context) {
-  if (sources.empty()) return {};
-  return [files = load_test_files(sources, kind.traits().task, {.validates = true}, context)](
-             const Model& model, const Context& scoring) {
-    std::vector<Score> scores;
-    for (const TestFile& file : files) {
-      for (Score& score : scores_of(file.evaluate(model, scoring)))
-        scores.push_back(std::move(score));
-    }
-    return scores;
-  };
-}
-
 }  // namespace wordkiln

@@ -21,9 +21,11 @@ constexpr std::string_view kBinaryLossNames[] = {"auto", "logistic", "squared_hi
 constexpr std::string_view kFeatureWeightNames[] = {"auto", "idf", "naive_bayes"};
 constexpr std::string_view kClassWeightNames[] = {"none", "balanced"};
 constexpr std::string_view kTokenizerNames[] = {"whitespace", "words", "ascii"};
+constexpr std::string_view kDocModeNames[] = {"dbow", "dbow_words", "dm"};
 constexpr std::string_view kCompatibleNames[] = {"none", "fasttext"};
 constexpr std::string_view kWordVectorNames[] = {"input", "sum"};
-constexpr std::string_view kFormatNames[] = {"auto", "text", "csv", "jsonl", "sparse", "json", "parquet"};
+constexpr std::string_view kFormatNames[] = {"auto",   "text", "csv",    "jsonl",
+                                             "sparse", "json", "parquet"};
 constexpr std::string_view kBadRecordNames[] = {"error", "skip", "reply"};
 constexpr std::string_view kLabelFromNames[] = {"field", "folder", "file", "first_word",
                                                 "positions"};
@@ -82,6 +84,8 @@ std::vector<Option> make_list() {
      "Where to save the model."},
     {"valid", files, paths(&Options::valid),
      "Files to score the model on after each epoch: any that eval takes."},
+    {"valid_task", files, text(&Options::valid_task, "TASK"),
+     "What those files hold, if that is not to be told from them: as eval's --task."},
 
     {"input_format", reading, choice(&InputOptions::input_format, kFormatNames),
      "The kind of records, for when a file's name and first lines mislead."},
@@ -105,13 +109,17 @@ std::vector<Option> make_list() {
     {"label_from", reading, unset_by_default(choice(&InputOptions::label_from, kLabelFromNames)),
      "Where the labels are, if not in a field: positions are those of the 1s in a list of 0 and 1.",
      some_kinds},
+    {"group_by", reading, text(&InputOptions::group_by, "NAME"),
+     "For a log with one event a row: the field, such as the user, whose events make a sequence."},
+    {"order_by", reading, text(&InputOptions::order_by, "NAME"),
+     "The field that orders a group's events: a number or an ISO date."},
     {"quote", reading, text(&InputOptions::quote, "CHAR"),
      "What quotes a table's cells, if not the double quote; or none."},
     {"escape", reading, text(&InputOptions::escape, "CHAR"),
      "What escapes a quote or a delimiter in a table's cells, such as a backslash."},
 
     {"model", model, text(&Options::model, "NAME"),
-     "What to train: word vectors (skipgram, cbow), a classifier, a regressor or a next-word model."},
+     "What to train: word vectors (skipgram, cbow), document vectors (doc2vec), a classifier, a regressor or a next-word model."},
     {"loss", model, choice(&Options::loss, kLossNames),
      "How the output is scored in training."},
     {"tree", model, choice_or_path(&Options::tree, kTreeNames),
@@ -124,6 +132,9 @@ std::vector<Option> make_list() {
      "With naive_bayes, a feature learns faster the better it tells the labels or scores apart.", some_kinds},
     {"class_weight", model, choice(&Options::class_weight, kClassWeightNames),
      "With balanced, every label weighs the same in training.", some_kinds},
+    {"doc_mode", model, unset_by_default(choice(&Options::doc_mode, kDocModeNames)),
+     "A document predicts its words (dbow), beside skip-gram (dbow_words), or with a context (dm).",
+     some_kinds},
     {"compatible", model, choice(&Options::compatible, kCompatibleNames),
      "With fasttext, use only what fastText's format can hold, so that the model exports to it.",
      some_kinds},
@@ -186,6 +197,8 @@ std::vector<Option> make_list() {
     {"pretrained_weight", training, pretrained_weight(),
      "How much pretrained counts beside the other features; auto lets held-out records choose.",
      some_kinds},
+    {"hold_out_last", training, unset_by_default(toggle(&Options::hold_out_last)),
+     "Leave out each sequence's last item, for eval and valid to test.", some_kinds},
     {"deterministic", training, toggle(&Options::deterministic),
      "Give the same weights, bit for bit, on any number of threads."},
 

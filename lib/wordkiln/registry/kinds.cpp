@@ -1,6 +1,7 @@
 #include "wordkiln/registry/kinds.h"
 
 #include "wordkiln/classifier/kind.h"
+#include "wordkiln/embedding/document_kind.h"
 #include "wordkiln/embedding/kind.h"
 #include "wordkiln/embedding/training.h"
 #include "wordkiln/fasttext/kind.h"
@@ -15,6 +16,7 @@ std::span<const std::unique_ptr<Kind>> all_kinds() {
       make_skipgram_kind(),   make_cbow_kind(),
       make_classifier_kind(), make_fasttext_kind(make_classifier_kind()->traits()),
       make_regressor_kind(),  make_lm_kind(cbow_pilot),
+      make_doc2vec_kind(),
   };
   return kKinds;
 }

@@ -4,6 +4,7 @@
 #include "wordkiln/fasttext/file.h"
 #include "wordkiln/formats/checkpoint.h"
 #include "wordkiln/formats/model2vec.h"
+#include "wordkiln/formats/npy_file.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/vector_file.h"
 #include "wordkiln/formats/wk_file.h"
@@ -33,7 +34,9 @@ std::string_view advice_on(std::string_view bytes) {
 }  // namespace
 
 Model load_model(const std::string& path) {
-  return is_directory(path) ? read_model2vec(path) : load_model(MappedFile(path));
+  if (is_directory(path)) return read_model2vec(path);
+  const MappedFile file(path);
+  return is_npy_file(file.bytes()) ? read_npy(file, path) : load_model(file);
 }
 
 Model load_model(const MappedFile& file) {

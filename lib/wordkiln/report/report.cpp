@@ -5,6 +5,7 @@
 #include "wordkiln/base/json.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/summary.h"
+#include "wordkiln/kind/scoring.h"
 #include "wordkiln/registry/kinds.h"
 #include "wordkiln/registry/resolve.h"
 #include "wordkiln/report/mistakes.h"
@@ -100,7 +101,7 @@ Evaluation study(const Model& model, TestInput& input, const EvalOptions& option
     if (traits.reading == Reading::scored) return study_score_errors(model, input, context);
     if (!model.labels.empty()) return study_mistakes(model, input, options, context);
   }
-  return load_test_file(input, traits.task, {options, /*once=*/true}, context)
+  return load_test_file(input, traits.task, test_settings(kind_of(model.options), options), context)
       .evaluate(model, context);
 }
 

@@ -64,7 +64,12 @@ class Cutter {
     const uint64_t start = written_;
     while (!from.empty()) {
       if (from.front() == Corpus::kRecordEnd) {
-        if (end_record()) *to++ = Corpus::kRecordEnd;
+        if (end_record()) {
+          *to++ = Corpus::kRecordEnd;
+        } else {
+          empty_records_.push_back(records_);
+        }
+        ++records_;
         position.record_start = position.word;
         from = from.subspan(1);
         continue;
@@ -91,6 +96,7 @@ class Cutter {
   }
 
   std::vector<Corpus::Chunk> take_chunks() { return std::move(chunks_); }
+  std::vector<uint64_t> take_empty_records() { return std::move(empty_records_); }
 
  private:
   void add_words(uint64_t cell, size_t words) {
@@ -101,6 +107,8 @@ class Cutter {
   }
 
   std::vector<Corpus::Chunk> chunks_;
+  std::vector<uint64_t> empty_records_;
+  uint64_t records_ = 0;
   uint64_t written_ = 0;
   bool inside_record_ = false;
 };
@@ -138,6 +146,7 @@ Corpus cut_into_chunks(TokenStream stream, const Share& share) {
 
   const auto storage = std::make_shared<const SpillArray<uint32_t>>(std::move(stream.ids));
   Corpus corpus{.ids = storage->items(), .chunks = cutter.take_chunks(), .storage = storage};
+  if (share.count == 1) corpus.empty_records = cutter.take_empty_records();
   number_chunks(corpus, share);
   return corpus;
 }

@@ -67,7 +67,9 @@ struct EncodedBatch {
 class BatchEncoder {
  public:
   explicit BatchEncoder(const CorpusSettings& settings)
-      : tokenizer_(settings.tokenizer), bad_records_(settings.bad_records) {}
+      : tokenizer_(settings.tokenizer),
+        bad_records_(settings.bad_records),
+        ends_blank_records_(settings.numbers_blank_records) {}
 
   const EncodedBatch& encode(const Batch& batch) {
     result_.words.clear();
@@ -82,7 +84,7 @@ class BatchEncoder {
       const size_t before = result_.ids.size();
       add(part.is_token ? std::span(&text, 1) : tokenizer_.split(text), batch, part);
       record_has_words |= result_.ids.size() > before;
-      if (part.ends_record && std::exchange(record_has_words, false)) {
+      if (part.ends_record && (std::exchange(record_has_words, false) || ends_blank_records_)) {
         result_.ids.push_back(Corpus::kRecordEnd);
         ++result_.segment.records_read;
       }
@@ -124,6 +126,7 @@ class BatchEncoder {
 
   Tokenizer tokenizer_;
   BadRecords bad_records_;
+  bool ends_blank_records_;
   EncodedBatch result_;
 };
 

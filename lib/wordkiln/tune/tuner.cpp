@@ -6,6 +6,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
 #include "wordkiln/classifier/pretrained.h"
+#include "wordkiln/kind/scoring.h"
 #include "wordkiln/options/config.h"
 #include "wordkiln/registry/kinds.h"
 #include "wordkiln/tune/holdout.h"
@@ -56,7 +57,7 @@ class Tuner {
                : input->can_reread() ? input
                                      : cached(input)),
         objective_(load_objective(valid, settings)),
-        validate_(kind_.traits().stops_early ? make_validator(kind_, valid, context)
+        validate_(kind_.traits().stops_early ? make_validator(kind_, start, valid, context)
                                              : Validator()) {}
 
   Model run() {
@@ -99,7 +100,8 @@ class Tuner {
   }
 
   Objective load_objective(std::span<const Source> valid, const TuneSettings& settings) const {
-    TestSettings test{{.k = settings.k}, /*once=*/false, /*validates=*/true};
+    TestSettings test = validation_settings(kind_, start_);
+    test.k = settings.k;
     if (const size_t at = settings.metric.rfind("_at_"); !test.k && at != std::string::npos) {
       test.k = parse_number<size_t>(std::string_view(settings.metric).substr(at + 4));
     }

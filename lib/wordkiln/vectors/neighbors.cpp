@@ -8,14 +8,15 @@
 #include <numeric>
 #include <utility>
 
+#include "wordkiln/base/error.h"
 #include "wordkiln/base/threads.h"
 #include "wordkiln/kernels/blas.h"
 
 namespace wordkiln {
 namespace {
 
-constexpr size_t kTile = 320;  // a square of cosines this wide stays in the L2 cache
-constexpr size_t kRun = 32;    // cosines that are compared with their thresholds at once
+constexpr size_t kTile = NeighborSearch::kTile;
+constexpr size_t kRun = 32;  // cosines that are compared with their thresholds at once
 static_assert(kTile % kRun == 0);
 
 // The k best candidates so far for each of many queries. A list grows to 2k and is then cut to its
@@ -40,10 +41,11 @@ class Shortlists {
     sizes_[query] = k_;
   }
 
-  Neighbors best(size_t query) {
+  Neighbors best(size_t query, RankBy by) {
     Neighbor* list = list_of(query);
     std::sort(list, list + sizes_[query], kNearer);
     Neighbors result(list, list + std::min(k_, sizes_[query]));
+    if (by != RankBy::cosine) return result;
     for (Neighbor& neighbor : result) neighbor.cosine = std::clamp(neighbor.cosine, -1.0F, 1.0F);
     return result;
   }
@@ -101,11 +103,26 @@ std::vector<uint32_t> first_ids(size_t count) {
   return ids;
 }
 
+Matrix<float> output_rows(const Model& model, const WordVectors& vectors,
+                          std::span<const uint32_t> ids) {
+  if (&vectors.words() == &model.words && model.labels.empty() &&
+      model.options.loss != LossKind::hsigmoid && has_table(model, kInputTable) &&
+      has_table(model, kOutputTable)) {
+    const WeightTable output(model, kOutputTable);
+    if (output.rows() == vectors.size() && output.cols() == vectors.dim())
+      return output.gather(ids);
+  }
+  throw Error(
+      "ranking by context needs an input and an output row for each word, as skipgram and cbow "
+      "have "
+      "unless they use hsigmoid or are exported or quantized; pass $by cosine");
+}
+
 }  // namespace
 
 void Queries::add(std::span<const float> direction, std::span<const uint32_t> excluded) {
   directions_.insert(directions_.end(), direction.begin(), direction.end());
-  normalize(std::span(directions_).last(dim_));
+  if (by_ == RankBy::cosine) normalize(std::span(directions_).last(dim_));
   const auto first = excluded_.ids.insert(excluded_.ids.end(), excluded.begin(), excluded.end());
   std::sort(first, excluded_.ids.end());
   excluded_.end_group();
@@ -116,10 +133,23 @@ NeighborSearch::NeighborSearch(const WordVectors& vectors, size_t count, const C
 
 NeighborSearch::NeighborSearch(const WordVectors& vectors, std::vector<uint32_t> among,
                                const Context& context)
-    : vectors_(&vectors), ids_(std::move(among)), threads_(context.thread_count()) {
+    : vectors_(&vectors), threads_(context.thread_count()) {
+  keep_candidates(std::move(among));
+  rows_ = Tensor::of(vectors.unit_vectors(ids_, context));
+}
+
+NeighborSearch::NeighborSearch(const Model& model, const WordVectors& vectors,
+                               std::vector<uint32_t> among, RankBy by, const Context& context)
+    : vectors_(&vectors), by_(by), threads_(context.thread_count()) {
+  keep_candidates(std::move(among));
+  rows_ = Tensor::of(by == RankBy::cosine ? vectors.unit_vectors(ids_, context)
+                                          : output_rows(model, vectors, ids_));
+}
+
+void NeighborSearch::keep_candidates(std::vector<uint32_t> among) {
+  ids_ = among.empty() ? first_ids(vectors_->size()) : std::move(among);
   std::sort(ids_.begin(), ids_.end());
   ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
-  units_ = vectors.unit_vectors(ids_, context);
 }
 
 size_t NeighborSearch::batch_size(size_t k) const {
@@ -140,7 +170,7 @@ std::vector<Neighbors> NeighborSearch::nearest(const Queries& queries, size_t k,
     Matrix<float> scratch(directions.rows, kTile);
     for (size_t first = 0; first < ids_.size(); first += kTile) {
       context.check_stop();
-      const auto cosines = cosines_of(directions, tile_of(units_.view(), first), scratch);
+      const auto cosines = cosines_of(directions, tile_of(unit_vectors(), first), scratch);
       for (size_t row = 0; row < cosines.rows; ++row) {
         const auto excluded = queries.excluded(first_query + row);
         for_each_reaching(
@@ -152,7 +182,8 @@ std::vector<Neighbors> NeighborSearch::nearest(const Queries& queries, size_t k,
             });
       }
     }
-    for (size_t row = 0; row < directions.rows; ++row) answers[first_query + row] = lists.best(row);
+    for (size_t row = 0; row < directions.rows; ++row)
+      answers[first_query + row] = lists.best(row, by_);
   });
   return answers;
 }
@@ -163,7 +194,7 @@ void NeighborSearch::nearest_to_each(std::span<const uint32_t> words, size_t k,
   while (!words.empty()) {
     const auto batch = words.first(std::min(words.size(), batch_size(k)));
     words = words.subspan(batch.size());
-    Queries queries(vectors_->dim());
+    Queries queries(vectors_->dim(), by_);
     for (const uint32_t word : batch) {
       vectors_->copy_vector(word, vector);
       queries.add(vector, {&word, 1});
@@ -178,7 +209,7 @@ void NeighborSearch::nearest_to_all(size_t k, const Receiver& take, const Contex
   k = std::min(k, ids_.size());
   // Going by pairs halves the arithmetic, but holds a shortlist for every word at once.
   const bool lists_fit = words * k <= usable_memory() / 8 / (2 * sizeof(Neighbor));
-  if (k > 0 && ids_.size() == words && lists_fit) {
+  if (k > 0 && by_ == RankBy::cosine && ids_.size() == words && lists_fit) {
     nearest_by_pairs(k, take, context);
   } else {
     nearest_to_each(first_ids(words), k, take, context);
@@ -204,7 +235,7 @@ void NeighborSearch::nearest_by_pairs(size_t k, const Receiver& take,
     const uint32_t top = row_tile * kTile;
     const uint32_t left = column_tile * kTile;
     const auto cosines =
-        cosines_of(tile_of(units_.view(), top), tile_of(units_.view(), left), scratch[thread]);
+        cosines_of(tile_of(unit_vectors(), top), tile_of(unit_vectors(), left), scratch[thread]);
 
     const std::lock_guard row_lock(list_locks[row_tile]);
     std::unique_lock column_lock(list_locks[column_tile], std::defer_lock);
@@ -223,7 +254,7 @@ void NeighborSearch::nearest_by_pairs(size_t k, const Receiver& take,
           });
     }
   });
-  for (uint32_t word = 0; word < ids_.size(); ++word) take(word, lists.best(word));
+  for (uint32_t word = 0; word < ids_.size(); ++word) take(word, lists.best(word, by_));
 }
 
 }  // namespace wordkiln

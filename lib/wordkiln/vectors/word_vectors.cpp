@@ -25,7 +25,16 @@ double dot(std::span<const float> a, std::span<const float> b) {
 WordVectors::WordVectors(const Model& model, VectorTable table)
     : model_(&model), words_(&model.words) {
   const char* name = kInputTable;
-  if (table == VectorTable::output) {
+  if (table == VectorTable::documents) {
+    if (model.documents.empty()) throw Error("only a doc2vec model has vectors for documents");
+    words_ = &model.documents;
+    name = kDocumentTable;
+  } else if (!model.documents.empty() && !has_table(model, kInputTable)) {
+    // Under dbow, a word has only the row by which documents predict it.
+    if (model.options.loss == LossKind::hsigmoid)
+      throw Error("dbow under hsigmoid has no word vectors; use $vectors documents");
+    name = kOutputTable;
+  } else if (table == VectorTable::output) {
     if (model.options.loss == LossKind::hsigmoid) {
       throw Error("under hsigmoid the output rows belong to tree nodes; use $vectors input");
     }
@@ -40,7 +49,7 @@ WordVectors::WordVectors(const Model& model, VectorTable table)
     throw Error("the model has {} words but a {}x{} {} table; the file is damaged", size(),
                 table_.rows(), dim(), name);
   }
-  if (table != VectorTable::output) subwords_ = SubwordIndex(model, table_.rows());
+  if (std::string_view(name) == kInputTable) subwords_ = SubwordIndex(model, table_.rows());
   if (table == VectorTable::chosen && sums_word_vectors(model.options)) open_sum();
 }
 

@@ -67,7 +67,7 @@ class Core:
 
     @functools.cached_property
     def _search(self) -> _native.NearestWords:
-        return _native.NearestWords(_native.Vectors(self.model._trained, False), quiet())
+        return _native.NearestWords(_native.Vectors(self.model._trained, ""), "cosine", quiet())
 
     def supervised_model(self) -> _native.TrainedModel:
         trained = self.model._trained

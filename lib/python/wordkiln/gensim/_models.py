@@ -63,7 +63,7 @@ class Word2Vec(gensim.models.Word2Vec):  # type: ignore[misc]
         scan = Scan(corpus_iterable, file_of(corpus_iterable, corpus_file),
                     quiet(_training.threads_of(self)))
         if scan.has_plain_strings:
-            self._scan_vocab([""], 1, None)  # for gensim's own warning
+            self._warn_of_plain_strings()
         self.raw_vocab = collections.defaultdict(int, scan.counts())
         if self._scans is not None:
             self._scans.append(scan)
@@ -73,6 +73,9 @@ class Word2Vec(gensim.models.Word2Vec):  # type: ignore[misc]
         """Chooses the vocabulary from `raw_vocab`, by gensim's own rules."""
         with _quick_attributes(self.wv):
             return super().prepare_vocab(*args, **kwargs)
+
+    def _warn_of_plain_strings(self) -> None:
+        self._scan_vocab([""], 1, None)  # in gensim's own words
 
     def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         """gensim's table for drawing negatives, without its loop. Training does not read it."""
@@ -148,7 +151,7 @@ class Word2Vec(gensim.models.Word2Vec):  # type: ignore[misc]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Saves it as gensim's own class, so that the file opens without wordkiln."""
-        if type(self) not in (Word2Vec, FastText):
+        if "_gensim_class" not in vars(type(self)):
             super().save(*args, **kwargs)
             return
         plain = object.__new__(self._gensim_class)
@@ -181,8 +184,8 @@ class FastText(Word2Vec, gensim.models.FastText):  # type: ignore[misc]
 
 
 def _adopted(model: Any) -> Any:
-    for ours in (Word2Vec, FastText):
-        if type(model) is ours._gensim_class:
+    for ours in (Word2Vec, *Word2Vec.__subclasses__()):
+        if type(model) is vars(ours).get("_gensim_class"):
             model.__class__ = ours
     return model
 
