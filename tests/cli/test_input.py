@@ -111,7 +111,7 @@ def test_a_folder_and_several_files_are_one_corpus(wordkiln, tmp_path):
     pytest.param(bz2.compress(PLAIN) + bytes(200_000) + b"x", "damaged", id="more than padding"),
     pytest.param(b"%PDF-1.7\n", "not text", id="pdf"),
     pytest.param(b"PK\x03\x04\x14\x00", "not text but a workbook", id="workbook"),
-    pytest.param(b"PAR1\x15\x04", "not text but a Parquet file", id="parquet"),
+    pytest.param(b"PAR1\x15\x04", "cannot be read as Parquet", id="parquet"),
     pytest.param(gzip.compress(tarfile.TarInfo("corpus.txt").tobuf()), "tar archive", id="tar"),
     pytest.param(b"", "empty", id="empty"),
     pytest.param(b"oak elm\n", "read 2 words", id="rare"),

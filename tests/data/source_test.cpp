@@ -208,9 +208,9 @@ TEST_CASE("an Arrow stream that cannot be read is an error, and is released") {
   const Column texts = strings("text", {"a", "b"});
   const Column weights = Column{"w", "i", 2}.buffer<int32_t>({1, -1});
   CHECK_MENTIONS(error_of([&] {
-                   read_table({texts, {"label", "tdD", 2}});
+                   read_table({texts, {"label", "+us:0", 2}});
                  }),
-                 "the column 'label' has the Arrow type 'tdD'");
+                 "the column 'label' has the Arrow type '+us:0'");
   CHECK_MENTIONS(error_of([&] { read_table({texts}, {.label_field = "tag"}); }),
                  "no field is named 'tag'");
   InputOptions options{.label_field = "text", .weight_field = "w"};

@@ -57,7 +57,7 @@ TEST_CASE("every option has its own key, and reads back what it prints") {
     CHECK(keys.insert(option.key).second);
     auto values = option.field.get({});
     if (values.empty())
-      values = {std::string(option.field.choices.empty() ? "text" : option.field.choices.back())};
+      values = {std::string(option.field.choices.empty() ? "1" : option.field.choices.back())};
     Options options;
     option.field.set(options, values);
     CHECK(option.field.get(options) == values);

@@ -35,6 +35,9 @@ constexpr double kUnbounded = std::numeric_limits<double>::max();
 
 // A model that does not use a later option does not store it, and so opens in earlier versions.
 OptionField unset_by_default(OptionField field) {
+  field.set = [stated = field](Options& options, const OptionField::Texts& texts) {
+    stated.set(options, texts.empty() ? stated.get({}) : texts);
+  };
   field.get = [get = field.get](const Options& options) {
     return get(options) == get({}) ? OptionField::Texts{} : get(options);
   };
