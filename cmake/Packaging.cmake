@@ -75,6 +75,7 @@ set(CPACK_PACKAGE_DESCRIPTION
   "Trains and queries word vectors, text classifiers and next-word models from\nplain text, CSV or JSONL, and opens word2vec, GloVe and fastText files.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)  # gzip is slow on Arrow's 50 MB
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # also adds the ldconfig trigger

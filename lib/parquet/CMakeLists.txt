@@ -7,7 +7,7 @@ if(NOT arrow AND WORDKILN_PYTHON)  # a process can hold only one Arrow, so take 
   execute_process(COMMAND ${Python_EXECUTABLE} -c
     "import importlib.util as u; print(*u.find_spec('pyarrow').submodule_search_locations)"
     OUTPUT_VARIABLE arrow OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-elseif(NOT arrow)
+elseif(NOT arrow AND NOT CMAKE_CROSSCOMPILING)
   set(arrow ${PROJECT_SOURCE_DIR}/build/arrow/pyarrow)  # where scripts/install-arrow puts it
 endif()
 

@@ -5,6 +5,7 @@
 #include <arrow/compute/cast.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 
@@ -37,8 +38,33 @@ std::unique_ptr<parquet::ParquetFileReader> open_reader(
   return parquet::ParquetFileReader::Open(std::move(file), properties);
 }
 
+using DataType = std::shared_ptr<arrow::DataType>;
+using ChangeLeaf = DataType (*)(const DataType&);
+
+// Changes a plain type, or those in a list, a map or a struct.
+DataType with_leaves(const DataType& type, ChangeLeaf change) {
+  arrow::FieldVector parts = type->fields();
+  for (auto& part : parts) part = part->WithType(with_leaves(part->type(), change));
+  switch (type->id()) {
+    case arrow::Type::STRUCT:
+      return arrow::struct_(parts);
+    case arrow::Type::LIST:
+      return arrow::list(parts[0]);
+    case arrow::Type::MAP:
+      return std::make_shared<arrow::MapType>(parts[0]);
+    default:
+      return change(type);
+  }
+}
+
+// Times are stored in UTC. Spelling them in their zone needs tzdata, which containers often lack.
+DataType without_zone(const DataType& type) {
+  if (type->id() != arrow::Type::TIMESTAMP) return type;
+  return arrow::timestamp(static_cast<const arrow::TimestampType&>(*type).unit());
+}
+
 // A type that the library can read, with the same values.
-std::shared_ptr<arrow::DataType> plain_type(const std::shared_ptr<arrow::DataType>& type) {
+DataType readable(const DataType& type) {
   if (type->id() == arrow::Type::HALF_FLOAT) return arrow::float32();
   return arrow::is_decimal(type->id()) || arrow::is_temporal(type->id()) ? arrow::utf8() : type;
 }
@@ -83,8 +109,10 @@ class WantedColumns final : public arrow::RecordBatchReader {
                                std::make_shared<arrow::NullArray>(read->num_rows()));
     for (const auto& [place, path] : sources_) {
       auto& column = columns[place] = value_of(path.GetOneFlattened(*read, memory_pool()));
-      const auto& type = schema_->field(static_cast<int>(place))->type();
-      if (column->type_id() != type->id()) column = value_of(arrow::compute::Cast(*column, type));
+      for (const ChangeLeaf change : {without_zone, readable}) {
+        const DataType type = with_leaves(column->type(), change);
+        if (!type->Equals(column->type())) column = value_of(arrow::compute::Cast(*column, type));
+      }
     }
     return arrow::RecordBatch::Make(schema_, read->num_rows(), std::move(columns));
   }
@@ -125,7 +153,7 @@ class File final : public ParquetFile {
     std::vector<int> leaves;
     for (const size_t place : wanted) {
       const auto& [field, path] = columns_[place];
-      fields[place] = arrow::field(names_[place], plain_type(field->field->type()));
+      fields[place] = arrow::field(names_[place], with_leaves(field->field->type(), readable));
       sources.emplace_back(place, arrow::FieldRef(path));
       add_leaves(*field, leaves);
     }

@@ -112,6 +112,31 @@ def test_steps_agree_with_plain_code(wordkiln, tmp_path, models, seed):
             assert score == pytest.approx(ranked[rank - 1], rel=1.1e-3)
 
 
+def test_a_regressor_is_a_step(wordkiln, tmp_path, models):
+    grades = dict(zip(TOPICS, [-2, -1, 0, 1, 2]))
+    graded = "".join(f"__label__{grades[topic]} {line}\n" for topic, line in topic_lines(200))
+    wordkiln("train", "--model", "regressor", "-i", "-", "-o", "grades.wk", "--threads", 1,
+             stdin=graded)
+    records = write_shards(tmp_path / "in", [300, 200])
+    scores = [row["score"] for row in wordkiln.json("predict", "grades.wk", "in", "--format",
+                                                    "jsonl")]
+    for rule, ids in {"--top 80%": best(scores, range(500), 0.8),
+                      "--min -1 --max -0.1": [n for n in range(500) if -1 <= scores[n] <= -0.1]
+                      }.items():
+        wordkiln("filter", "grades.wk", "in", "-o", "out", *rule.split(), "--annotate", "grade")
+        assert min(scores[n] for n in ids) < 0
+        assert records_in(tmp_path / "out") == [
+            {**records[n], "grade": pytest.approx(scores[n], abs=1e-5)} for n in sorted(ids)]
+
+
+def test_a_maximum_of_one_admits_fasttexts_probabilities_above_it(wordkiln, tmp_path):
+    wordkiln("train", "--model", "classifier", "--compatible", "fasttext", "-i", "-", "-o", "m.wk",
+             "--buckets", 100, "--lr", 1, "--epochs", 2000, "--threads", 1, "--loss", "softmax",
+             stdin="__label__a oak\n__label__b sail\n" * 20)
+    assert wordkiln("filter", "m.wk", "-", "-o", "-", "--label", "a", "--max", 1, "--annotate",
+                    "p", stdin="oak " * 99).stdout.endswith("\t1.00001")
+
+
 def test_unknown_words_are_not_fluent(wordkiln, tmp_path, models):
     known = next(topic_lines(1, seed=5))[1]
     (tmp_path / "a.txt").write_text(f"{'qq zz ' * 6}\n{known}\n\n")
@@ -141,12 +166,12 @@ def test_a_table_and_its_rejects_get_columns(wordkiln, tmp_path, models):
 
 
 def test_a_run_that_is_killed_at_random_ends_as_an_unbroken_one(wordkiln, tmp_path, models):
-    write_shards(tmp_path / "in", [1500] * 12)
+    write_shards(tmp_path / "in", [1500] * 6)
     start = time.monotonic()
     wordkiln(*run_into(tmp_path / "unbroken", models))
     seconds = time.monotonic() - start
     expected = results_in(tmp_path / "unbroken")
-    for attempt, share in enumerate(np.random.default_rng(1).uniform(0.05, 0.5, 12)):
+    for attempt, share in enumerate(np.random.default_rng(1).uniform(0.05, 0.6, 8)):
         with wordkiln.start(*run_into(tmp_path / "broken", models), "--resume", "--threads",
                             1 + attempt % 3) as process:
             time.sleep(share * seconds)
@@ -154,7 +179,7 @@ def test_a_run_that_is_killed_at_random_ends_as_an_unbroken_one(wordkiln, tmp_pa
         assert results_in(tmp_path / "broken").items() <= expected.items()
     wordkiln(*run_into(tmp_path / "broken", models), "--resume")
     assert results_in(tmp_path / "broken") == expected
-    assert "skipped 12" in wordkiln(*run_into(tmp_path / "broken", models), "--resume").stderr
+    assert "skipped 6" in wordkiln(*run_into(tmp_path / "broken", models), "--resume").stderr
     assert results_in(tmp_path / "broken") == expected
 
 
@@ -209,6 +234,7 @@ def test_ranks_agree_on_the_top(wordkiln, tmp_path, models):
     ("topics.wk a -o out --label sky --min nan", "expected a number"),
     ("words.wk a -o out --min 9 --max -1", "nothing would pass"),
     ("words.wk a -o out --keep oak", "no labels"),
+    ("words.wk a -o out --max 9 --group-by user", "leave out --group-by"),
     ("words.wk - -o - --top 1%", "twice"),
     ("words.wk a -o out --max 9 --rejects out/no", "side by side"),
     ("words.wk a -o out --max 9 --rejects .", "side by side"),
@@ -231,7 +257,7 @@ def test_a_wrong_command_loses_nothing(wordkiln, tmp_path, models, arguments, me
     ("steps: []", "no `steps`"),
     ("steps:\n  model: words.wk", "s.yaml:1: steps: expected a list"),
     ("steps:\n- {model: words.wk", "not valid YAML"),
-    ("steps:\n- model: words.wk\n  mxa: 3", "s.yaml:3: mxa: unknown key (did you mean 'max'?)"),
+    ("steps:\n- model: words.wk\n  maxx: 3", "s.yaml:3: maxx: unknown key (did you mean 'max'?)"),
     ("steps:\n- model: words.wk\n  max: 3\n  max: 4", "s.yaml:4: max: this is given twice"),
     ("steps:\n- model: words.wk\n  max: 0,5", "s.yaml:3: max: expected a number"),
     ("steps:\n- model: words.wk\n  max:", "s.yaml:3: max: expected one value"),

@@ -65,6 +65,32 @@ def make_model(wordkiln, name):
     wordkiln("export", source, name, "--format", "fasttext")
 
 
+def test_the_guide_to_curating_keeps_the_pages_that_teach(wordkiln, tmp_path):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    shutil.copytree(ROOT / "data/curate/crawl", tmp_path / "crawl")
+    pages = [json.loads(line) for path in sorted(tmp_path.glob("crawl/*"))
+             for line in path.read_text().splitlines()]
+    (tmp_path / "reference.txt").write_text("".join(
+        page["text"] + "\n" for page in pages if page["id"] != 12) * 5)
+    wordkiln("train", "--model", "classifier", "--compatible", "fasttext", "--buckets", 1000,
+             "-i", "-", "-o", "lid.176.ftz", stdin="".join(
+                 f"__label__{'de' if page['id'] in (5, 13) else 'en'} {page['text']}\n"
+                 for page in pages) * 5)
+    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/curating.md").read_text(), re.M | re.S)
+    subprocess.run(["bash", "-euc", "".join(blocks)], cwd=tmp_path, check=True, timeout=TIMEOUT,
+                   env={**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"})
+
+    def rows_in(folder):
+        return {row["id"]: row for path in tmp_path.glob(f"{folder}/*")
+                for row in map(json.loads, path.read_text().splitlines())}
+
+    assert rows_in("best").keys() == {2, 6, 10, 15}
+    assert rows_in("clean") and rows_in("clean").keys() <= {2, 6, 10, 15}
+    rejects = rows_in("rejects")
+    assert (rejects[5]["rejected_by"], rejects[1]["rejected_by"]) == ("english", "grade")
+    assert rejects[12]["perplexity"] > 10 * rejects[1]["perplexity"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_of_a_page_work(wordkiln, stand_ins, tmp_path, page):
     shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)

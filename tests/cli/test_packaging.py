@@ -49,6 +49,15 @@ def test_the_installed_files_train_a_model_and_serve_the_example(prefix, tmp_pat
                                   input="oak elm").split()
 
 
+@pytest.mark.skipif(not (BUILD / "libwordkiln_parquet.so").exists(), reason="built without Arrow")
+def test_the_installed_program_reads_parquet_with_its_own_arrow(prefix, tmp_path):
+    run(prefix / "bin/wordkiln", "train", "--model", "classifier", "-o", tmp_path / "m.wk",
+        "-i", ROOT / "tests/data/topics.parquet")
+    assert Program(tmp_path)("predict", "m.wk", stdin="mast").stdout.startswith("ships")
+    module, = prefix.glob("lib*/**/libwordkiln_parquet.so")
+    assert f"{module.parent}/libarrow.so" in run("ldd", module)
+
+
 def test_a_program_trains_from_memory_and_cancels_a_run(prefix, tmp_path):
     build_example("train", prefix, tmp_path)
     assert run(tmp_path / "train", tmp_path / "m.wk").split() == ["shipping", "cancelled"]

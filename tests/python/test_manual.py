@@ -14,7 +14,7 @@ from support import ROOT, TOPICS
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md"
                                for name in ("python", "pipelines", "drop-ins", "documents",
-                                            "items"))]
+                                            "items", "curating", "filter"))]
 BLOCKS = [pytest.param(block, id=f"{page.stem}-{number}") for page in PAGES for number, block in
           enumerate(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S))]
 # Too large to install for every run of the tests.

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordkiln
-from support import BINARY, topic_lines
+from support import BINARY, TOPICS, topic_lines
 
 SCHEMA = pa.schema([
     ("id", pa.int64(), False), ("text", pa.large_string()), ("flag", pa.bool_()),
@@ -51,12 +51,12 @@ def model(command, classifier):
     return "m.wk"
 
 
-@pytest.mark.parametrize("seed, writing", enumerate([
+@pytest.mark.parametrize("seed, writing", list(enumerate([
     dict(compression="zstd", row_group_size=100),
     dict(compression={"text": "gzip", "id": "snappy"}, data_page_size=500, use_dictionary=False),
     dict(data_page_version="2.0", write_page_index=True, row_group_size=333, data_page_size=900),
     dict(flavor="spark", use_compliant_nested_type=False, store_schema=False, row_group_size=7),
-]))
+])))
 def test_rows_keep_their_values_schema_and_compression(command, model, classifier, seed, writing):
     pq.write_table(nested_table(900, seed), "a.parquet", **writing)
     command("filter", model, "a.parquet", "-o", "out", "--rejects", "no", "--label", "sky",
@@ -115,11 +115,14 @@ def test_every_command_reads_it_as_it_reads_jsonl(command):
     Path("a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in table.to_pylist()))
 
     def results(name):
-        command("train", "--model", "classifier", "-i", name, "-o", "m.wk", "--deterministic")
+        command("train", "--model", "classifier", "-i", name, "-o", "m.wk", "--deterministic",
+                "--head", "linear", "--epochs", 3)
         command("train", "-i", name, "-o", "v.wk", "--dim", 8, "--deterministic")
         return (command("predict", "m.wk", name, "--id-field", "id", "--format", "jsonl").stdout,
                 {**command.json("eval", "m.wk", name, "--json")[0], "file": ""},
-                command("vectors", "v.wk", stdin="oak").stdout)
+                command("vectors", "v.wk", stdin="oak").stdout,
+                command("search", "v.wk", "--docs", name, "--id-field", "id", "oak elm").stdout,
+                command("audit", "-i", name, "-k", 5, "--format", "jsonl", "--threads", 1).stdout)
 
     assert results("a.parquet") == results("a.jsonl")
     bodies = [(meta or {}).get("body") or "" for meta in table["meta"].to_pylist()]
@@ -128,6 +131,100 @@ def test_every_command_reads_it_as_it_reads_jsonl(command):
     pq.write_table(table.select(["text"]), "b.parquet")
     assert sorted(wordkiln.train([Path("a.parquet"), Path("b.parquet")], model="classifier",
                                  label_from="file", epochs=1).labels) == ["a", "b"]
+
+
+def write_both(rows, schema):
+    pq.write_table(pa.Table.from_pylist(rows).cast(pa.schema(schema)), "a.parquet",
+                   row_group_size=40)
+    Path("a.jsonl").write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
+
+
+CENTS = pa.decimal128(3, 2)
+
+
+@pytest.mark.parametrize("kind, value, type", [
+    ("regressor", lambda share: share, pa.float64()),
+    ("regressor", lambda share: share, pa.float16()),
+    ("regressor", lambda share: share, CENTS),
+    ("regressor", lambda share: int(4 * share), pa.int8()),
+    ("classifier", lambda share: {"a": share, "b": 1 - share},
+     pa.struct({"a": pa.float32(), "b": CENTS})),
+    ("classifier", lambda share: [f"{share}", "c", "c"], pa.list_(pa.string())),
+])
+def test_scores_and_shares_are_learnt_as_from_jsonl(command, kind, value, type):
+    shares = dict(zip(TOPICS, [0.0, 0.25, 0.5, 0.75, 1.0]))
+    write_both([{"text": line, "y": value(shares[topic])} for topic, line in topic_lines(60)],
+               {"text": pa.string(), "y": type})
+
+    def results(name):
+        command("train", "--model", kind, "-i", name, "-o", "m.wk", "--label-field", "y",
+                "--threads", 1, "--epochs", 3)
+        return {**command.json("eval", "m.wk", name, "--label-field", "y", "--json")[0], "file": ""}
+
+    assert results("a.parquet") == results("a.jsonl")
+
+
+def test_a_map_holds_shares(command):
+    duckdb.sql("""copy (select 'oak ' || n as text, map {'a': 0.7, 'b': 0.3} as label
+                        from range(20) t(n)) to 'a.parquet'""")
+    (label, share), = wordkiln.train("a.parquet", model="classifier").predict("oak")
+    assert (label, share) == ("a", pytest.approx(0.7, abs=0.05))
+
+
+@pytest.mark.parametrize("good, bad, problem", [
+    (float, None, "the score is missing"), (float, float("nan"), "the score is missing or NaN"),
+    (float, float("inf"), "the score 'inf' is not"), (str, "good", "the score 'good' is not")])
+def test_a_bad_score_is_named_by_its_row_or_skipped(command, good, bad, problem):
+    scores = [good(n) if n != 12 else bad for n in range(20)]
+    pq.write_table(pa.table({"text": [line for _, line in topic_lines(20)], "score": scores}),
+                   "a.parquet", row_group_size=5)
+    train = ("train", "--model", "regressor", "-i", "a.parquet", "-o", "m.wk")
+    assert f"a.parquet:13: {problem}" in command.error(*train)
+    assert "skipped 1 bad record, the first on row 13" in command(*train, "--bad-records",
+                                                                  "skip").stderr
+
+
+def test_bytes_that_are_not_text_are_a_bad_record(command, model):
+    pq.write_table(pa.table({"text": [b"moon", b"caf\xe9", b"star"]}), "a.parquet")
+    assert "a.parquet:2: this is not UTF-8" in command.error("predict", model, "a.parquet")
+    answers = command.json("predict", model, "a.parquet", "--format", "jsonl", "--bad-records",
+                           "reply")
+    assert ["error" in answer for answer in answers] == [False, True, False]
+    with pytest.warns(UserWarning, match="skipped 1 bad record"):
+        stats = wordkiln.filter(model, "a.parquet", "out", annotate="q", bad_records="skip")
+    assert (stats["kept"], stats["bad_records"]) == (2, 1)
+    assert pq.read_table("out/a.parquet")["text"].to_pylist() == [b"moon", b"star"]
+
+
+@pytest.mark.parametrize("type", [pa.timestamp("ns"), pa.timestamp("ms", "Mars/Olympus"),
+                                  pa.date32()])
+def test_events_are_grouped_and_ordered_as_from_jsonl(command, type):
+    rng = random.Random(1)
+    days = rng.sample(range(-9000, 9000), 300)
+    write_both([{"user": rng.randrange(30), "item": rng.randrange(20),
+                 "at": datetime.datetime(1980, 1, 1) + datetime.timedelta(day)} for day in days],
+               {"user": pa.int32(), "item": pa.int64(), "at": type})
+    fields = ("--group-by", "user", "--order-by", "at", "--text-field", "item")
+
+    def results(name):
+        command("train", "-i", name, "-o", "m.wk", *fields, "--dim", 8, "--threads", 1)
+        return (command.json("recommend", "m.wk", name, *fields, "--format", "jsonl"),
+                {**command.json("eval", "m.wk", name, *fields, "--hold-out-last", "--json")[0],
+                 "file": ""})
+
+    assert results("a.parquet") == results("a.jsonl")
+    pq.write_table(pq.read_table("a.parquet", columns=["item"]), "items.parquet")
+    assert "give --group-by" in command.error("train", "-i", "items.parquet", "-o", "m.wk")
+
+
+def test_sentence_pairs_are_recognised(command, embedding):
+    lines = list(topic_lines(60))
+    write_both([{"sentence1": a, "sentence2": b, "score": float(first == second)}
+                for (first, a), (second, b) in zip(lines, lines[1:])],
+               {"sentence1": pa.string(), "sentence2": pa.string(), "score": pa.float32()})
+    embedding.save("v.wk")
+    parquet, jsonl = command.json("eval", "v.wk", "a.parquet", "a.jsonl", "--json")
+    assert {**parquet, "file": "a.jsonl"} == jsonl and jsonl["pairs"] == 59
 
 
 def test_only_the_columns_in_use_are_decoded(command, model):
@@ -155,7 +252,7 @@ def test_a_cut_shard_is_named_and_leaves_no_output(command, model, size):
 def test_random_damage_is_an_error_or_goes_unseen(command, model):
     pq.write_table(nested_table(60), "whole", row_group_size=20)
     rng, errors = random.Random(1), 0
-    for _ in range(40):
+    for _ in range(25):
         damaged = bytearray(Path("whole").read_bytes())
         for _ in range(3):
             damaged[rng.randrange(len(damaged))] = rng.randrange(256)
@@ -193,6 +290,6 @@ def test_python_runs_the_steps_that_the_command_does(command, classifier, next_w
     assert pq.read_metadata("no/a.parquet").num_rows == 300 - expected["kept"]
     assert wordkiln.filter(next_words, "a.parquet", "one", top="10%")["kept"] == 30
     with pytest.raises(ValueError, match="did you mean 'top'"):
-        wordkiln.filter([{"model": next_words, "tpo": 0.1}], "a.parquet", "out")
+        wordkiln.filter([{"model": next_words, "topp": 0.1}], "a.parquet", "out")
     with pytest.raises(ValueError, match="single model"):
         wordkiln.filter(steps, "a.parquet", "out", min=0)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/targets.h"
 
@@ -22,7 +23,10 @@ class GeneratedSource::Stream final : public RecordStream {
   bool next(Record& record) override {
     while (generate(record)) {
       const std::string problem = problem_with(record);
-      if (problem.empty()) return true;
+      if (problem.empty()) {
+        remove_repeats(record.labels);
+        return true;
+      }
       if (source_.bad_records_ != BadRecords::skip)
         throw Error("{}:{}: {}", source_.name_, record.line, problem);
       ++skipped_;

@@ -1,6 +1,8 @@
 #include "wordkiln/data/parquet_stream.h"
 
-#include "wordkiln/data/arrow_abi.h"
+#include <numeric>
+
+#include "wordkiln/data/arrow_rows.h"
 #include "wordkiln/data/arrow_source.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/labels.h"
@@ -48,6 +50,25 @@ bool ParquetStream::next(Record& record) {
 std::optional<double> ParquetStream::fraction() const {
   return row_ >= table_->rows() ? 1
                                 : static_cast<double>(row_) / static_cast<double>(table_->rows());
+}
+
+std::vector<std::vector<std::string>> parquet_cells(const std::string& path, size_t most) {
+  const auto file = open_parquet(path);
+  std::vector<size_t> columns(file->names().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  ArrowArrayStream stream{};
+  blaming_parquet(path, [&] { file->read(columns, &stream); });
+  ArrowRows rows(stream, input_name(path));
+  rows.start();
+  std::vector<std::vector<std::string>> table{rows.names()};
+  while (table.size() <= most && rows.advance()) {
+    std::vector<std::string>& cells = table.emplace_back(columns.size());
+    for (const size_t column : columns) {
+      if (ArrowColumn::can_read(rows.schema_of(column)) && !rows.column(column).is_list())
+        cells[column] = rows.cell(column);
+    }
+  }
+  return table;
 }
 
 }  // namespace wordkiln

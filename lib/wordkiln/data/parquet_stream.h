@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "wordkiln/data/source.h"
 #include "wordkiln/io/parquet_file.h"
@@ -28,5 +29,8 @@ class ParquetStream final : public RecordStream {
   std::unique_ptr<RecordStream> records_;
   uint64_t row_ = 0;
 };
+
+// The columns' names, then up to `most` rows, as text. A cell that is no plain value is empty.
+std::vector<std::vector<std::string>> parquet_cells(const std::string& path, size_t most);
 
 }  // namespace wordkiln

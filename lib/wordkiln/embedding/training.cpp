@@ -10,6 +10,7 @@
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/row_rates.h"
 #include "wordkiln/embedding/tables.h"
+#include "wordkiln/io/parquet.h"
 #include "wordkiln/kind/tables.h"
 #include "wordkiln/text/pieces.h"
 #include "wordkiln/text/tokenizer.h"
@@ -37,6 +38,7 @@ bool is_table(const RecordSource& input, const Options& options) {
   if (!options.reading.text_field.empty()) return true;
   const auto* files = dynamic_cast<const FileSource*>(&input);
   if (files == nullptr || !files->can_reread()) return false;
+  if (is_parquet(files->files().front(), files->options())) return true;
   Progress silent;
   return RecordReader(files->files().front(), files->options(), Reading::corpus, silent).format() !=
          InputFormat::text;

@@ -4,13 +4,26 @@
 #include <atomic>
 
 #include "wordkiln/base/threads.h"
+#include "wordkiln/data/parquet_stream.h"
 #include "wordkiln/eval/correlation.h"
 #include "wordkiln/eval/pair_table.h"
 #include "wordkiln/eval/word_file.h"
+#include "wordkiln/io/parquet.h"
 #include "wordkiln/vectors/pooling.h"
 
 namespace wordkiln {
 namespace {
+
+std::vector<TextRow> parquet_rows(const std::string& path, size_t most) {
+  std::vector<TextRow> rows;
+  for (auto& cells : parquet_cells(path, most)) rows.push_back({rows.size(), std::move(cells)});
+  return rows;
+}
+
+bool are_evident_pairs(std::span<const TextRow> rows) {
+  const std::optional<PairColumns> columns = find_pair_columns(rows);
+  return columns && columns->is_evident;
+}
 
 std::vector<TextRow> read_rows(TestInput& input, const Context& context) {
   if (LineReader* reader = input.lines()) {
@@ -21,6 +34,7 @@ std::vector<TextRow> read_rows(TestInput& input, const Context& context) {
     }
     return split_table(std::vector<std::string_view>(lines.begin(), lines.end()));
   }
+  if (is_parquet(input.path(), {})) return parquet_rows(input.path(), SIZE_MAX);
   std::vector<TextRow> rows;
   const auto stream = input.open(Reading::queries);
   for (Record record; stream->next(record);) rows.push_back({record.line, record.tokens});
@@ -89,8 +103,12 @@ EvalTask sentence_pair_task() {
 }
 
 bool looks_like_sentence_pairs(std::span<const std::string_view> sample) {
-  const std::optional<PairColumns> columns = find_pair_columns(split_table(sample));
-  return columns && columns->is_evident;
+  return are_evident_pairs(split_table(sample));
+}
+
+bool is_parquet_of_sentence_pairs(const std::string& path) {
+  constexpr size_t kRowsToJudge = 200;
+  return is_parquet(path, {}) && are_evident_pairs(parquet_rows(path, kRowsToJudge));
 }
 
 }  // namespace wordkiln

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "wordkiln/eval/test_set.h"
@@ -13,5 +14,7 @@ EvalTask sentence_pair_task();
 
 // `sample` is the first lines of a file.
 bool looks_like_sentence_pairs(std::span<const std::string_view> sample);
+// Whether a path is that of a Parquet file of them.
+bool is_parquet_of_sentence_pairs(const std::string& path);
 
 }  // namespace wordkiln

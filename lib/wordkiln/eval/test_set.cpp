@@ -25,13 +25,16 @@ std::vector<std::string_view> sample_of(LineReader& lines) {
   return sample;
 }
 
-std::string_view detect_task(LineReader* lines, const EvalTask& own, bool validates) {
+std::string_view detect_task(const TestInput& input, const EvalTask& own, bool validates) {
+  const bool is_for_vectors = own.chosen == EvalTask::Chosen::for_validation;
+  LineReader* lines = input.lines();
+  if (lines == nullptr && is_for_vectors && is_parquet_of_sentence_pairs(input.path()))
+    return sentence_pair_task().name;
   if (own.chosen == EvalTask::Chosen::always || lines == nullptr) return own.name;
   const std::vector<std::string_view> sample = sample_of(*lines);
   if (sample.empty())
     throw Error("{}: the file is empty, so there is nothing to score", lines->name());
   const bool has_lists = sample[0].starts_with('{') || sample[0].starts_with('[');
-  const bool is_for_vectors = own.chosen == EvalTask::Chosen::for_validation;
   if (is_for_vectors && looks_like_sentence_pairs(sample)) return sentence_pair_task().name;
   if (!has_lists && looks_like_analogies(sample)) return "analogy";
   if (!has_lists && looks_like_word_pairs(sample)) return "similarity";
@@ -89,7 +92,7 @@ TestFile load_test_file(TestInput& input, const EvalTask& own, const TestSetting
   const bool is_own = (settings.hold_out_last || settings.by) && !settings.validates;
   const std::string name(!settings.task.empty() ? settings.task
                          : is_own               ? own.name
-                                  : detect_task(input.lines(), own, settings.validates));
+                                                : detect_task(input, own, settings.validates));
   const EvalTask* task = &own;
   for (const EvalTask& other : word_tasks()) {
     if (other.name == name) task = &other;

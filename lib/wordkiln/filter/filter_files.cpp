@@ -32,6 +32,8 @@ void check_request(const Steps& steps, const std::string& directory, const Filte
     throw UsageError(
         "standard output cannot be resumed, or shared by ranks; give $output a folder");
   }
+  if (!options.reading.group_by.empty() || !options.reading.order_by.empty())
+    throw UsageError("each record is judged by itself; leave out $group_by and $order_by");
   refuse_replies(options.reading);
 }
 

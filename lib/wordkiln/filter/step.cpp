@@ -21,6 +21,7 @@ Step::Step(std::string name, const Model& model, std::unique_ptr<Predictor> pred
       predictor_(std::move(predictor)),
       conditions_(std::move(conditions)) {
   check_conditions();
+  if (has_labels() && conditions_.max == 1) conditions_.max = INFINITY;  // fastText's reach 1.0001
   if (!conditions_.label.empty()) place_of(conditions_.label);
   for (const auto& [label, threshold] : conditions_.keep)
     keep_.push_back({place_of(label), threshold});

@@ -215,4 +215,16 @@ std::vector<std::string_view> split_shares(std::string_view field) {
   return shares;
 }
 
+void remove_repeats(std::vector<std::string>& labels) {
+  constexpr size_t kMostUnsorted = 64;
+  auto end = labels.end();
+  if (labels.size() > kMostUnsorted) {
+    std::sort(labels.begin(), end);
+    end = std::unique(labels.begin(), end);
+  } else {
+    for (auto at = labels.begin(); at != end; ++at) end = std::remove(at + 1, end, *at);
+  }
+  labels.erase(end, labels.end());
+}
+
 }  // namespace wordkiln

@@ -36,18 +36,6 @@ std::unique_ptr<RecordParser> make_parser(InputFormat format, LineReader& lines,
 }
 
 // Keeps the order of a usual number of labels; sorts a great many, to stay quick.
-void remove_repeats(std::vector<std::string>& labels) {
-  constexpr size_t kMostUnsorted = 64;
-  auto end = labels.end();
-  if (labels.size() > kMostUnsorted) {
-    std::sort(labels.begin(), end);
-    end = std::unique(labels.begin(), end);
-  } else {
-    for (auto at = labels.begin(); at != end; ++at) end = std::remove(at + 1, end, *at);
-  }
-  labels.erase(end, labels.end());
-}
-
 }  // namespace
 
 void refuse_replies(const InputOptions& options) {
