@@ -21,7 +21,7 @@ float lowest_of(std::span<const float> rates) {
 // to teach. Those of a learned tree, or of the user's, have much.
 size_t idle_top_levels(const Options& options, size_t words) {
   if (options.tree != "huffman") return 0;
-  constexpr size_t kWordsUnderNode = 256;
+  constexpr size_t kWordsUnderNode = 128;
   return std::bit_width(words / (2 * kWordsUnderNode));
 }
 

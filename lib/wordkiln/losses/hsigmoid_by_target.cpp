@@ -11,7 +11,7 @@ namespace {
 using Pair = ExamplePair<float>;
 
 // One target in so many trains the top levels.
-constexpr size_t kTargetsPerWholePath = 8;
+constexpr size_t kTargetsPerWholePath = 16;
 // The kernel scores this many nodes at once.
 constexpr size_t kTile = 4;
 
