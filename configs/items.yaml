@@ -4,8 +4,9 @@
 model: skipgram
 loss: sampled_softmax  # its scores rank by the chance of coming next, popularity included
 negatives: 64
+noise_exponent: 1      # the items to beat are the popular ones
 dim: 192
 epochs: 20
-lr: 0.008              # logs are small and noisy, and a higher rate learns the noise
+lr: 0.03
 min_count: 1
 subsample: 0           # a popular item is no stop word

@@ -28,6 +28,7 @@ struct Vectors::State {
 
 namespace {
 
+// Both tables must turn alike, or their products would change, so the input table decides.
 Matrix<float> rotation_onto(const TrainedModel& target, const TrainedModel& model,
                             VectorTable table, const Context& context) {
   const Vectors old(target);

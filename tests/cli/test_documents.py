@@ -175,13 +175,16 @@ def test_align_to_takes_a_numpy_export(wordkiln, embedding, tmp_path, order, dty
     np.testing.assert_allclose(np.load(tmp_path / "new.npy"), old, atol=0.02)
 
 
-def test_a_numpy_export_keeps_odd_words_and_needs_its_list(wordkiln, tmp_path):
-    words = ["a\tb", "c\\td", " ", "e\x01", "é f"]
+def test_a_numpy_export_lists_a_word_a_line_and_needs_its_list(wordkiln, tmp_path):
+    words = ["a\tb", "\\text", " ", "e\x01", "é f"]
     (tmp_path / "odd.jsonl").write_text((json.dumps({"tokens": words}) + "\n") * 5)
     wordkiln("train", "-i", "odd.jsonl", "-o", "odd.wk", "--dim", 4)
     wordkiln("export", "odd.wk", "odd.npy", "--format", "npy")
+    lines = (tmp_path / "odd_words.txt").read_text().splitlines()
+    assert sorted(lines) == sorted(["a\\tb", "\\text", '" "', "e\\x01", "é f"])
+    (tmp_path / "odd_words.txt").write_text("\r\n".join(lines), "utf-8-sig")
     listed = wordkiln.json("neighbors", "odd.npy", "--all", "--json")
-    assert sorted(answer["query"] for answer in listed) == sorted(words)
+    assert [answer["query"] for answer in listed] == lines
     (tmp_path / "odd_words.txt").write_text("a\n")
     assert "5 rows" in wordkiln.error("info", "odd.npy")
     (tmp_path / "odd_words.txt").unlink()

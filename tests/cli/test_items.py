@@ -87,7 +87,7 @@ def test_recommend_ranks_as_plain_code_does(wordkiln, model, tmp_path):
     assert [answer["id"] for answer in answers] == [*map(str, range(400))]
     for history, answer in zip(histories, answers):
         ids = [names.index(item) for item in reversed(history)]
-        scores = outputs @ np.average(inputs[ids], axis=0, weights=0.6 ** np.arange(len(ids)))
+        scores = outputs @ np.average(inputs[ids], axis=0, weights=0.5 ** np.arange(len(ids)))
         scores[ids] = -np.inf
         assert answer["scores"] == pytest.approx(np.sort(scores)[:-5:-1], abs=1e-4)
         assert answer["scores"] == pytest.approx(

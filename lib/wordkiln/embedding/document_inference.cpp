@@ -12,8 +12,6 @@ namespace {
 // The words of one step. Each has a term for every node of its path, so a tree takes fewer.
 constexpr size_t kWordsInStep = 16;
 constexpr size_t kPathsInStep = 2;
-// Each stands for its share of the word's `negatives`.
-constexpr size_t kSamplesPerWord = 1;
 
 class Inference {
  public:
@@ -71,17 +69,16 @@ class Inference {
     labels_.clear();
     weights_.clear();
     groups_.assign(1, 0);
-    const float share = static_cast<float>(settings_.negatives) / kSamplesPerWord;
-    samples_.resize(places_.size() * kSamplesPerWord);
+    // One sample stands for all of a word's negatives.
+    const float sample_rate = static_cast<float>(settings_.negatives) * rate;
+    samples_.resize(places_.size());
     if (draws_) draws_->draw(samples_);
     for (size_t i = 0; i < places_.size(); ++i) {
       const uint32_t word = kept_[places_[i]];
       if (draws_) {
         add_term(tables_.output[word], settings_.score_offset, 1, rate);
-        for (const uint32_t sample : std::span(&samples_[i * kSamplesPerWord], kSamplesPerWord)) {
-          add_term(tables_.output[sample], settings_.score_offset, 0,
-                   sample == word ? 0 : share * rate);
-        }
+        add_term(tables_.output[samples_[i]], settings_.score_offset, 0,
+                 samples_[i] == word ? 0 : sample_rate);
       }
       const IdGroups& paths = settings_.paths;
       if (!paths.ids.empty()) {

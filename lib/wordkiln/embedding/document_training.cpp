@@ -48,8 +48,8 @@ std::shared_ptr<const Documents> read_documents(const RecordSource& input,
 
 Table document_table(const Model& model, const DocumentLearners& learners, const Context& context) {
   Table table{kDocumentTable, Matrix<float>(model.documents.size(), model.options.dim)};
-  // Against output rows that are not zero, a document can start from nothing, as a new text will.
-  if (model.options.loss == LossKind::hsigmoid) {
+  // A document starts from nothing, as a new text will, unless all that it meets is zero too.
+  if (model.options.loss == LossKind::hsigmoid && model.options.doc_mode == DocMode::dbow) {
     randomise(table.weights.view(), 1 / std::sqrt(static_cast<float>(model.options.dim)),
               ~model.options.seed, 0, context);
   }

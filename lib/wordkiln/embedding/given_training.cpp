@@ -109,6 +109,7 @@ class GivenTraining {
     }
     if (model_.output.rows > 0) add_loss(LossKind::negative_sampling, top_share, plan);
     if (model_.nodes.rows > 0) add_loss(LossKind::hsigmoid, top_share, plan);
+    plan.make_learner = makers_.front();
     if (makers_.size() > 1) take_turns(makers_, plan);
     LossSum loss;
     if (run_.measures_loss) loss.watch(plan);

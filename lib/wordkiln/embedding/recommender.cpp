@@ -10,7 +10,7 @@ namespace wordkiln {
 namespace {
 
 // An item counts this much of the one after it.
-constexpr float kDecay = 0.6F;
+constexpr float kDecay = 0.5F;
 constexpr size_t kRecentItems = 10;
 
 }  // namespace

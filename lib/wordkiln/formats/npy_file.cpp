@@ -1,7 +1,6 @@
 #include "wordkiln/formats/npy_file.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
@@ -9,42 +8,13 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
 #include "wordkiln/formats/model_file.h"
-#include "wordkiln/io/escape.h"
+#include "wordkiln/io/line_reader.h"
 #include "wordkiln/text/tokenizer.h"
 
 namespace wordkiln {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-
-bool is_blank(std::string_view text) {
-  return Tokenizer(TokenizerKind::whitespace).split(text).empty();
-}
-
-// Undoes `append_listed`.
-std::string listed_name(std::string_view line) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  const bool is_quoted = line.size() > 1 && line.starts_with('"') && line.ends_with('"');
-  if (is_quoted && is_blank(line.substr(1, line.size() - 2)))
-    return std::string(line.substr(1, line.size() - 2));
-  constexpr std::string_view kLetters = "tnr\\";
-  constexpr std::string_view kBytes = "\t\n\r\\";
-  std::string name;
-  for (size_t at = 0; at < line.size(); ++at) {
-    const std::string_view code = line[at] == '\\' ? line.substr(at + 1, 3) : "";
-    uint8_t byte = 0;
-    if (!code.empty() && kLetters.find(code[0]) != std::string_view::npos) {
-      name += kBytes[kLetters.find(line[++at])];
-    } else if (code.size() == 3 && code[0] == 'x' &&
-               std::from_chars(code.begin() + 1, code.end(), byte, 16).ptr == code.end()) {
-      name += static_cast<char>(byte);
-      at += code.size();
-    } else {
-      name += line[at];
-    }
-  }
-  return name;
-}
 
 // The text between `open` and `close` after a key of the header's Python dict.
 std::string_view value_of(std::string_view header, std::string_view key, char open, char close) {
@@ -106,13 +76,10 @@ std::vector<std::string> read_names(const std::string& path, const MappedFile& m
     throw Error("{}: a NumPy array has no words; list them in {}, one a line, as export does",
                 matrix.name(), printable(path));
   }
-  const MappedFile list(path);
+  Progress silent;
+  LineReader list(path, {}, silent);
   std::vector<std::string> names;
-  for (std::string_view rest = list.bytes(); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    names.push_back(listed_name(line));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-  }
+  for (std::string_view line; list.next(line);) names.emplace_back(line);
   return names;
 }
 
@@ -134,10 +101,11 @@ std::string npy_list_path(std::string_view path, std::string_view entries) {
 }
 
 // TensorBoard's projector skips blank lines, which would shift every later name.
-void append_listed(std::string& out, std::string_view name) {
+void append_listed(std::string& out, std::string_view name, Escape escape) {
   std::string line;
-  append_tsv(line, name);
-  out += is_blank(line) ? fmt::format("\"{}\"\n", line) : line + '\n';
+  escape(line, name);
+  const bool is_blank = Tokenizer(TokenizerKind::whitespace).split(line).empty();
+  out += is_blank ? fmt::format("\"{}\"\n", line) : line + '\n';
 }
 
 bool is_npy_file(std::string_view bytes) { return bytes.starts_with(kMagic); }

@@ -85,9 +85,10 @@ void write_records(const WordVectors& vectors, const Vocabulary& words,
       });
 }
 
-void write_word_list(const Vocabulary& words, OutputFile& file) {
+void write_word_list(const Vocabulary& words, VectorFormat format, OutputFile& file) {
+  const Escape escape = format == VectorFormat::projector ? append_tsv : append_printable;
   std::string lines;
-  for (size_t id = 0; id < words.size(); ++id) append_listed(lines, words[id]);
+  for (size_t id = 0; id < words.size(); ++id) append_listed(lines, words[id], escape);
   file.write(lines);
 }
 
@@ -118,7 +119,7 @@ void write_vectors(const WordVectors& vectors, const std::string& path,
   file.write(header_of(vectors, options.format));
   write_records(vectors, words, options, file, context);
   std::optional<OutputFile> list;
-  if (paths.size() > 1) write_word_list(words, list.emplace(paths[1]));
+  if (paths.size() > 1) write_word_list(words, options.format, list.emplace(paths[1]));
   file.commit();
   if (list) list->commit();
 }

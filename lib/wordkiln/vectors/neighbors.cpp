@@ -114,8 +114,7 @@ Matrix<float> output_rows(const Model& model, const WordVectors& vectors,
   }
   throw Error(
       "ranking by context needs an input and an output row for each word, as skipgram and cbow "
-      "have "
-      "unless they use hsigmoid or are exported or quantized; pass $by cosine");
+      "have unless they use hsigmoid or are exported or quantized; pass $by cosine");
 }
 
 }  // namespace
