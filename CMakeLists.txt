@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a release build")
-project(wordkiln VERSION 0.1.1 LANGUAGES C CXX
+project(wordkiln VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Fast word embeddings, text classifiers and next-word models on CPUs")
 
 option(WORDKILN_TESTS "Build the tests" ON)

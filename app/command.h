@@ -27,6 +27,7 @@ struct CommandEntry {
   std::unique_ptr<Command> (*make)();
   std::string_view summary;
   std::string_view example;  // what follows "wordkiln NAME"
+  bool joins_ranks = false;  // under mpirun, before its arguments are read
 };
 
 // In the order of the help.

@@ -26,7 +26,7 @@ std::span<const CommandEntry> command_list() {
   // clang-format off
   static constexpr CommandEntry kCommands[] = {
     {"train", make_train, "Train word vectors, a text classifier, a regressor or a next-word model.",
-     "-i corpus.txt.gz -o wiki.wk --dim 200"},
+     "-i corpus.txt.gz -o wiki.wk --dim 200", true},
     {"tune", make_tune, "Search for the best options within a time, and save that model.",
      "--model classifier -i tickets.csv -o tickets.wk --time 5m"},
     {"audit", make_audit, "List the records whose label is most likely wrong.",

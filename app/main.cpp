@@ -61,7 +61,7 @@ void parse_and_run(const CommandEntry& entry, const std::vector<std::string>& wo
 
 void run_command(const CommandEntry& entry, const std::vector<std::string>& words,
                  Terminal& terminal) {
-  if (entry.name != "train") return parse_and_run(entry, words, terminal);
+  if (!entry.joins_ranks) return parse_and_run(entry, words, terminal);
   Cluster::run_together([&](const Cluster& cluster) {
     if (cluster.rank() > 0) terminal.set_silent();
     parse_and_run(entry, words, terminal, cluster);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "app/arguments.h"
-#include "wordkiln/vectors/types.h"
+#include "wordkiln/vectors.h"
 
 // The flags that say which vectors are meant, and how they are compared.
 namespace wordkiln::app {

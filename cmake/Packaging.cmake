@@ -54,19 +54,19 @@ file(GLOB kernel_headers RELATIVE ${PROJECT_SOURCE_DIR}/lib/wordkiln CONFIGURE_D
 list(APPEND kernel_headers base/error.h optim/schedule.h optim/sparse_sgd.h)
 # The types of the public API, each from the layer that defines it.
 set(api_types
-  audit/suspect.h
+  eval/suspect.h
   base/cluster.h base/context.h base/exception.h base/export.h base/input_options.h base/json.h
   base/matrix.h base/memory.h base/progress.h data/record_worker.h data/source.h
   embedding/given_model.h eval/evaluation.h
   fasttext/header.h filter/settings.h io/escape.h io/record.h model/history.h model/predictor.h
   options/choices.h options/options.h options/settings.h options/values.h text/tokenizer.h
-  text/vocabulary.h tune/settings.h vectors/types.h)
+  data/vocabulary.h tune/settings.h vectors/types.h)
 foreach(header ${kernel_headers} ${api_types})
   get_filename_component(layer ${header} DIRECTORY)
   install(FILES lib/wordkiln/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wordkiln/${layer})
 endforeach()
 
-write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
 install(FILES cmake/wordkilnConfig.cmake ${version_file} DESTINATION ${package_dir})
 
 set(CPACK_GENERATOR DEB)

@@ -20,7 +20,8 @@ set_target_properties(wordkiln_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(wordkiln_objects PRIVATE -fno-semantic-interposition)
 target_include_directories(wordkiln_objects PUBLIC api)
-target_compile_definitions(wordkiln_objects PRIVATE WORDKILN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(api/wordkiln.cpp wordkiln/train/trainer.cpp PROPERTIES
+  COMPILE_DEFINITIONS WORDKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wordkiln_objects
   PUBLIC wordkiln_kernel_objects
   PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
@@ -56,6 +57,9 @@ endif()
 
 add_subdirectory(parquet)
 
+# Programs that were linked to an earlier release keep working, so this stays as it is.
+set(abi_version 0.1)
+
 # What other programs link, with no dependency that they must find themselves.
 add_library(wordkiln_shared SHARED)
 target_include_directories(wordkiln_shared PUBLIC
@@ -66,7 +70,7 @@ target_link_options(wordkiln_shared PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(wordkiln_shared PROPERTIES
   OUTPUT_NAME wordkiln EXPORT_NAME wordkiln INSTALL_RPATH $ORIGIN/wordkiln  # for the modules
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${abi_version})
 
 # For those who build a model of their own. cmake/Packaging.cmake lists its headers.
 add_library(wordkiln_kernels SHARED)
@@ -74,4 +78,4 @@ target_compile_features(wordkiln_kernels PUBLIC cxx_std_20)
 target_link_libraries(wordkiln_kernels PRIVATE wordkiln_kernel_objects PUBLIC fmt::fmt)
 target_link_options(wordkiln_kernels PRIVATE LINKER:--no-undefined)
 set_target_properties(wordkiln_kernels PROPERTIES EXPORT_NAME kernels
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${abi_version})

@@ -6,7 +6,6 @@
 #include <string>
 
 #include "model_state.h"
-#include "wordkiln/audit/audit.h"
 #include "wordkiln/base/supervise.h"
 #include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/formats/model_file.h"
@@ -168,6 +167,10 @@ TrainedModel tune(const TrainingData& data, const Options& start, const TuneSett
 Audit audit(const TrainingData& data, const Options& options, size_t count,
             const Context& context) {
   return supervised(context_for(options, context), [&](const Context& inner) {
+    const auto audit_labels = kind_of(options).traits().audit;
+    if (audit_labels == nullptr)
+      throw UsageError(
+          "an audit trains wordkiln's own classifier; leave out $model and $compatible");
     const InitialModel initial = start_of(data, options, inner);
     return audit_labels(
         with_files(data, options).input, initial,

@@ -84,12 +84,11 @@ def two_steps(bench: Bench) -> Table:
     (bench.work / "nothing").mkdir()
     start_up = theirs("nothing").seconds
     for kind in "jsonl", "parquet":
-        before = theirs(f"{kind}-tenth")
+        loop = theirs(f"{kind}-tenth").seconds
         their_ids = set(run_client(bench, "shards", "ids", output))
         tenth = ours(f"{kind}-tenth")
         our_ids = set(run_client(bench, "shards", "ids", output))
         whole = ours(kind)
-        loop = min(before.seconds, theirs(f"{kind}-tenth").seconds)
         scaled = start_up + (loop - start_up) * SHARDS / TENTH
         table.add(kind, f"{whole.seconds:.1f}", f"{scaled:.0f}", f"{scaled / whole.seconds:.1f}",
                   f"{whole.peak_mb - model_mb:.0f}", f"{tenth.peak_mb - model_mb:.0f}",

@@ -80,7 +80,7 @@ def test_the_chosen_weight_is_in_a_config_that_trains_the_same_model(wordkiln, f
     log = wordkiln(*CLASSIFIER, *run, "-o", "m.wk", "--pretrained", "static").stderr
     assert "pretrained_weight 0.3" in log and "pretrained_weight 1.2" in log
     (files / "again.yaml").write_text(wordkiln("info", "m.wk", "--config").stdout)
-    log = wordkiln("train", "--config", "again.yaml", *run, "-o", "again.wk").stderr
+    log = wordkiln("train", "again.yaml", *run, "-o", "again.wk").stderr
     assert "tried" not in log
     assert (files / "again.wk").read_bytes() == (files / "m.wk").read_bytes()
 

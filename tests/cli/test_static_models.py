@@ -82,7 +82,7 @@ def test_the_commands_for_word_vectors_open_it(wordkiln):
     [info] = wordkiln.json("info", folder, "--json")
     assert (info["source_format"], info["words"]) == ("model2vec", len(TOKENS))
     assert "cafe" in wordkiln("neighbors", folder, "Table", "-k", 1).stdout
-    wordkiln("export", folder, "m.vec")
+    wordkiln("export", folder, "m.vec", "--format", "word2vec-text")
     assert (wordkiln.folder / "m.vec").read_text().startswith(f"{len(TOKENS)} {len(TOKENS)}\n")
 
 

@@ -19,7 +19,7 @@ typedef struct {
   float probability;
 } wordkiln_prediction;
 
-/* "0.1.1". */
+/* Such as "0.2.0". */
 WORDKILN_EXPORT const char* wordkiln_version(void);
 
 /* Opens a .wk, word2vec, GloVe or fastText file. NULL on failure. */

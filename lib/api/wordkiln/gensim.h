@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/embedding/given_model.h"
 #include "wordkiln/records.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

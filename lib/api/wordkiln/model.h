@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "wordkiln/base/context.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/model/history.h"
 #include "wordkiln/options/options.h"
-#include "wordkiln/text/vocabulary.h"
 #include "wordkiln/wordkiln.h"
 
 namespace wordkiln {

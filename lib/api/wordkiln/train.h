@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "wordkiln/audit/suspect.h"
+#include "wordkiln/data/vocabulary.h"
+#include "wordkiln/eval/suspect.h"
 #include "wordkiln/options.h"
 #include "wordkiln/records.h"
-#include "wordkiln/text/vocabulary.h"
 #include "wordkiln/tune/settings.h"
 #include "wordkiln/wordkiln.h"
 

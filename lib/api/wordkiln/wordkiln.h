@@ -15,7 +15,7 @@ namespace wordkiln {
 struct Options;
 class Vocabulary;
 
-// "0.1.1".
+// Such as "0.2.0".
 WORDKILN_EXPORT const char* version();
 // The SIMD instructions in use, such as "avx2". Throws if $WORDKILN_ISA names none that the CPU
 // has.

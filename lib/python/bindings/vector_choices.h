@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "wordkiln/options.h"
-#include "wordkiln/vectors/types.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::python {
 

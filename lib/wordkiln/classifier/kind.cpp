@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/audit.h"
 #include "wordkiln/classifier/predictor.h"
 #include "wordkiln/classifier/pruning.h"
 #include "wordkiln/classifier/regressor.h"
@@ -56,7 +57,8 @@ class ClassifierKind final : public Kind {
               .losses = set_of(automatic, hsigmoid, sampled_softmax, softmax, one_vs_all),
               .reading = Reading::labelled,
               .task = classification_task(open_classifier),
-              .tunables = tunables()}) {}
+              .tunables = tunables(),
+              .audit = audit_labels}) {}
 
   std::vector<IdleOption> idle_options(const Options& options) const override {
     std::vector<IdleOption> idle{

@@ -155,11 +155,6 @@ bool has_pretrained(const Model& model) {
   return model.tensors.contains(std::string(kPrefix) + kWordEnds);
 }
 
-bool is_only_pretrained(const Model& model) {
-  return std::all_of(model.tensors.begin(), model.tensors.end(),
-                     [](const auto& entry) { return entry.first.starts_with(kPrefix); });
-}
-
 size_t pooled_dim(const Model& model) {
   return has_pretrained(model) ? model.tensor(kCentre).list<float>().size() : 0;
 }
@@ -181,7 +176,7 @@ InitialModel with_pretrained(const InitialModel& initial, const Model& source,
 InitialModel inherit_pretrained(const InitialModel& initial, Model& model, const Context& context) {
   if (!initial || !has_pretrained(*initial)) return initial;
   store_copy(copy_in(*initial), model, context);
-  return is_only_pretrained(*initial) ? nullptr : initial;
+  return initial->tensors.contains(kInputTable) ? initial : nullptr;
 }
 
 void list_pooled_features(const Model& model, FeatureList& features) {

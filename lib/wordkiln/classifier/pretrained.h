@@ -27,8 +27,6 @@ void search_pretrained_weights(const std::function<double(std::span<const double
 std::string describe_pretrained_weight(const Options& options);
 
 bool has_pretrained(const Model& model);
-// Whether `with_pretrained` made it without an initial model.
-bool is_only_pretrained(const Model& model);
 
 // What training starts from, with a copy of the vectors of `source`. `initial` may be null.
 InitialModel with_pretrained(const InitialModel& initial, const Model& source,

@@ -219,7 +219,8 @@ Model train_regressor(const ClassifierData& data, const Options& given, const Va
 
 Trainer prepare_regressor(const RecordSource& input, const InitialModel& initial,
                           const Options& options, const Context& context) {
-  if (initial && !is_only_pretrained(*initial) && initial->options.loss != LossKind::squared_error)
+  if (initial && initial->tensors.contains(kInputTable) &&
+      initial->options.loss != LossKind::squared_error)
     throw UsageError("$init: a regressor can start only from another regressor");
   const auto data = std::make_shared<const ClassifierData>(
       read_classifier_data(input, initial, options, context));

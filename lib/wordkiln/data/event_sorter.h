@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "wordkiln/base/context.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/io/descriptor.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/moment.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

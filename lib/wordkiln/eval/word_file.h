@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "wordkiln/base/context.h"
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 // What files of analogies and of word pairs have in common.
 namespace wordkiln {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/filter/settings.h"
 #include "wordkiln/options/settings.h"
-#include "wordkiln/text/vocabulary.h"
 
 // Steps as users write them.
 namespace wordkiln {

@@ -110,8 +110,10 @@ Model read_model2vec(const std::string& folder) {
   const std::string tokenizer_path = parts + "/tokenizer.json";
   for (const std::string& path : {table_path, tokenizer_path, config_path}) {
     if (file_exists(path)) continue;
-    throw Error("{}: this is a directory, and with no {} it is not a model2vec model",
-                printable(folder), path.substr(path.rfind('/') + 1));
+    if (!file_exists(table_path) && !file_exists(tokenizer_path))
+      throw Error("{}: is a directory; name a file", printable(folder));
+    throw Error("{}: with no {} this folder is not a model2vec model", printable(folder),
+                path.substr(path.rfind('/') + 1));
   }
 
   TokenizerFile tokenizer = read_file(tokenizer_path, read_tokenizer_json);

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/text/wordpiece.h"
 
 namespace wordkiln {

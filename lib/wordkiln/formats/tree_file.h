@@ -6,7 +6,7 @@
 
 #include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/trees/tree.h"
 
 namespace wordkiln {

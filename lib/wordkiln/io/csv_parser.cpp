@@ -118,13 +118,13 @@ class CsvParser final : public RecordParser {
       state = read_quoted_lines(is_whole_tab_row(line));
     }
     if (state == State::complete && fits(row_)) return {};
-    const std::string problem = describe(state);
+    std::string problem = describe(state);
     const std::string_view first_line = rewind_to_first_line();
     if (row_.quotes_are_optional() && row_.start_unquoted(first_line) == State::complete &&
         fits(row_)) {
       return {};
     }
-    const std::string advice = advise_dialect(first_line);
+    std::string advice = advise_dialect(first_line);
     if (!advice.empty()) return advice;
     if (at_first != State::complete && has_odd_quotes(first_line) &&
         lines_.bad_records() == BadRecords::skip) {

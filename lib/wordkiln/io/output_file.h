@@ -26,10 +26,6 @@ class OutputFile {
   void write_items(std::span<T> items) {
     write({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
   }
-  template <class T>
-  void write_value(const T& value) {
-    write_items(std::span(&value, 1));
-  }
 
   void commit();
 

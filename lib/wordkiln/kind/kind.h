@@ -10,6 +10,7 @@
 
 #include "wordkiln/compress/pruning.h"
 #include "wordkiln/data/source.h"
+#include "wordkiln/eval/suspect.h"
 #include "wordkiln/eval/test_set.h"
 #include "wordkiln/kind/tunable.h"
 #include "wordkiln/model/predictor.h"
@@ -46,6 +47,9 @@ class Kind {
     std::vector<Tunable> tunables;  // beyond those of every kind
     // Trains a pruned model further; null if this kind cannot.
     Model (*retrain)(const Model&, const RecordSource&, const Options&, const Context&) = nullptr;
+    // Finds the `count` records whose labels are most likely wrong; null if this kind cannot.
+    Audit (*audit)(const Source&, const InitialModel&, Options, size_t count,
+                   const Context&) = nullptr;
   };
 
   explicit Kind(Traits traits) : traits_(std::move(traits)) {}

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/model/history.h"
 #include "wordkiln/model/tensor.h"
 #include "wordkiln/options/options.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

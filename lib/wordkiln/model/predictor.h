@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/io/record.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

@@ -63,16 +63,18 @@ void SubwordIndex::add_word(uint32_t id, std::string_view word, RowBag& bag) con
 }
 
 void SubwordIndex::resolve(size_t first, RowBag& bag) const {
-  // In a loop of their own, the lookups overlap.
-  const std::span<uint32_t> entries = std::span(bag.rows).subspan(first);
-  for (uint32_t& entry : entries) entry = row_of(entry);
-  size_t kept = first;
-  for (const uint32_t row : entries) {  // without a branch, which would be random
-    bag.rows[kept] = row;
-    kept += row != kNoRow ? 1 : 0;
+  if (!blocks_.empty()) {
+    // Most buckets of a pruned model have no row. In a loop that does nothing but leave those out,
+    // and without a branch, the lookups overlap.
+    size_t kept = first;
+    for (const uint32_t bucket : std::span(bag.rows).subspan(first)) {
+      bag.rows[kept] = bucket;
+      kept += blocks_[bucket / kBlockBuckets].listed >> bucket % kBlockBuckets & 1;
+    }
+    if (!pruned_) bag.zeros += bag.rows.size() - kept;
+    bag.rows.resize(kept);
   }
-  if (!pruned_) bag.zeros += bag.rows.size() - kept;
-  bag.rows.resize(kept);
+  for (uint32_t& entry : std::span(bag.rows).subspan(first)) entry = row_of(entry);
 }
 
 }  // namespace wordkiln

@@ -1,9 +1,8 @@
 #include "wordkiln/report/wrong_labels.h"
 
-#include "wordkiln/audit/audit.h"
 #include "wordkiln/base/error.h"
-#include "wordkiln/classifier/predictor.h"
 #include "wordkiln/eval/excerpt.h"
+#include "wordkiln/registry/kinds.h"
 #include "wordkiln/text/labelled_text.h"
 #include "wordkiln/train/resume.h"
 
@@ -35,7 +34,8 @@ std::optional<Breakdown> audit_training_data(const Model& model, const Source& d
                                              const Context& context) {
   OnlyProgress progress(context);
   const Context quiet = context.local(progress);
-  if (!has_tfidf_features(model) || !was_trained_on(model, *data, quiet)) return std::nullopt;
+  const auto audit_labels = kind_of(model.options).traits().audit;
+  if (audit_labels == nullptr || !was_trained_on(model, *data, quiet)) return std::nullopt;
   Breakdown table{"suspects", {"text", "given", "suggested", "score", "line"}};
   try {
     for (const Suspect& suspect :

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "wordkiln/data/source.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/options/choices.h"
 #include "wordkiln/text/corpus.h"
 #include "wordkiln/text/share.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

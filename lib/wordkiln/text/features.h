@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/io/record.h"
 #include "wordkiln/text/block.h"
 #include "wordkiln/text/feature_keys.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "wordkiln/base/progress.h"
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 namespace wordkiln {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "wordkiln/data/source.h"
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/options/choices.h"
 #include "wordkiln/text/spilled_lists.h"
-#include "wordkiln/text/vocabulary.h"
 
 namespace wordkiln {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 // A phrase is a pair of words that a model holds as one, such as `new_york`. The vocabulary is the
 // only record of them: it has the phrase if it has that word.

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/options/choices.h"
 #include "wordkiln/text/block.h"
-#include "wordkiln/text/vocabulary.h"
 
 // Character n-grams, cut and hashed exactly as fastText does it, so that models pass both ways.
 namespace wordkiln {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "wordkiln/data/vocabulary.h"
 #include "wordkiln/text/share.h"
-#include "wordkiln/text/vocabulary.h"
 #include "wordkiln/text/word_tally.h"
 
 namespace wordkiln {

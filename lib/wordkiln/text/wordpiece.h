@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 namespace wordkiln {
 

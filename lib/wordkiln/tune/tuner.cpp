@@ -5,7 +5,6 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/kind/scoring.h"
 #include "wordkiln/options/config.h"
 #include "wordkiln/registry/kinds.h"
@@ -49,7 +48,7 @@ class Tuner {
         budget_(settings.seconds),
         context_(context),
         runner_(initial, context),
-        space_(start, initial && !is_only_pretrained(*initial), settings.fixed),
+        space_(start, initial && initial->tensors.contains(kInputTable), settings.fixed),
         holdout_(valid.empty()
                      ? std::optional(hold_out(input, kind_.traits().reading, start.seed, context))
                      : std::nullopt),

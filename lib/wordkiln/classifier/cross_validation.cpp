@@ -1,4 +1,4 @@
-#include "wordkiln/audit/cross_validation.h"
+#include "wordkiln/classifier/cross_validation.h"
 
 #include <algorithm>
 #include <cmath>

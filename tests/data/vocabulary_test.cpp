@@ -1,4 +1,4 @@
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 #include <doctest/doctest.h>
 

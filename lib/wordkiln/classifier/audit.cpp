@@ -1,11 +1,11 @@
-#include "wordkiln/audit/audit.h"
+#include "wordkiln/classifier/audit.h"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 
-#include "wordkiln/audit/cross_validation.h"
 #include "wordkiln/base/error.h"
+#include "wordkiln/classifier/cross_validation.h"
 #include "wordkiln/classifier/hyperparameters.h"
 #include "wordkiln/eval/excerpt.h"
 
@@ -34,8 +34,6 @@ bool became_an_example(const Record& record, const Vocabulary& labels) {
 
 Audit audit_labels(const Source& input, const InitialModel& initial, Options options, size_t count,
                    const Context& context) {
-  if (options.model != "classifier" || options.compatible != Compatibility::none)
-    throw UsageError("an audit trains wordkiln's own classifier; leave out $model and $compatible");
   check_classifier_options(options);
   options.output.clear();  // so that it keeps no checkpoint
   options.resume = false;

@@ -1,4 +1,4 @@
-#include "wordkiln/text/vocabulary.h"
+#include "wordkiln/data/vocabulary.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
