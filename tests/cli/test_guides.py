@@ -41,7 +41,6 @@ def stand_ins(tmp_path_factory):
         "pairs.tsv wordsim353.tsv": "oak\telm\t9\noak\tsail\t1\nharp\toboe\t8\nharp\tsun\t2\n",
         "sentence-pairs.csv": "".join(f"{line},{rows[0][1]},{n}\n"
                                       for n, (_, line) in enumerate(rows)),
-        "events.csv": "user,item,time\n" + "".join(f"{n // 4},{n % 9},{n}\n" for n in range(99)),
         "questions-words.txt": ": kinds\noak elm harp oboe\n",
     }.items():
         for name in names.split():
@@ -105,3 +104,25 @@ def test_the_commands_of_a_page_work(wordkiln, stand_ins, tmp_path, page):
                                 cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL,
                                 capture_output=True, text=True, timeout=TIMEOUT)
         assert result.returncode == 0, f"{command}\n{result.stderr}"
+
+
+@pytest.mark.parametrize("job", ["embeddings", "classifier", "curating", "documents", "items",
+                                 "python", "fasttext", "gensim"])
+def test_the_page_of_a_job_opens_with_something_to_paste(job):
+    opening = (ROOT / "docs" / f"{job}.md").read_text().split("\n## ")[0]
+    assert "```sh\n" in opening and "```python\n" in opening
+
+
+def anchors_in(page):
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+            for title in re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)}
+
+
+def test_every_link_of_the_manual_leads_somewhere():
+    broken = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or anchor and anchor not in anchors_in(target):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert not broken

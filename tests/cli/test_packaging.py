@@ -64,6 +64,24 @@ def test_a_program_trains_from_memory_and_cancels_a_run(prefix, tmp_path):
     assert Program(tmp_path)("predict", "m.wk", stdin="charged twice").stdout.startswith("billing")
 
 
+def test_the_manual_s_program_builds_and_runs(prefix, tmp_path):
+    page = (ROOT / "docs" / "library.md").read_text()
+    for language, name in (("cpp", "main.cpp"), ("cmake", "CMakeLists.txt")):
+        (tmp_path / name).write_text(re.search(rf"```{language}\n(.*?)```", page, re.S)[1])
+    run("cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "build", cwd=tmp_path)
+    assert run(tmp_path / "build" / "tickets", cwd=tmp_path).startswith("shipping")
+
+
+def test_a_project_that_asks_for_the_first_release_gets_its_library(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(old LANGUAGES CXX)\n"
+        "find_package(wordkiln 0.1 REQUIRED)\n")
+    run("cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    library, = prefix.glob("lib*/**/libwordkiln.so.0.1")
+    assert "[libwordkiln.so.0.1]" in run("readelf", "--dynamic", library)
+
+
 def test_a_c_program_gets_the_answers_that_the_commands_give(prefix, embedding, tmp_path):
     build_example("c", prefix, tmp_path)
     wordkiln, query = Program(tmp_path), tmp_path / "query"

@@ -12,13 +12,11 @@ import pytest
 import wordkiln
 from support import ROOT, TOPICS
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md"
-                               for name in ("python", "pipelines", "drop-ins", "documents",
-                                            "items", "curating", "filter"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = [pytest.param(block, id=f"{page.stem}-{number}") for page in PAGES for number, block in
           enumerate(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S))]
 # Too large to install for every run of the tests.
-ENGINES = ["datasets", "pyspark", "dask"]
+ENGINES = ["datasets", "pyspark", "dask", "safetensors"]
 
 
 @pytest.mark.parametrize("block", BLOCKS)
@@ -26,7 +24,9 @@ def test_an_example_runs(tmp_path, texts, labels, block):
     for engine in ENGINES:
         if re.search(rf"^(from|import) {engine}", block, re.M):
             pytest.importorskip(engine)
-    shutil.copytree(ROOT / "data", tmp_path / "data")
+    for shipped in ("configs", "data"):
+        shutil.copytree(ROOT / shipped, tmp_path / shipped)
+    wordkiln.train(texts, output=tmp_path / "wiki.wk", dim=4, epochs=1)
     (tmp_path / "corpus.txt").write_text("\n".join(texts))
     (tmp_path / "crawl").mkdir()
     (tmp_path / "crawl/0.jsonl").write_text(
