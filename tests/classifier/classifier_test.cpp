@@ -165,11 +165,13 @@ TEST_CASE("a classifier's block step equals the kernels and a dense update") {
 TEST_CASE("a record's steps in a label tree equal the hierarchical sigmoid on a custom path") {
   const ClassifierData data = small_data();
   const size_t features = data.space->size() + 1;
+  std::vector<Visit> all;
+  for (uint32_t id = 0; id < data.examples->size(); ++id) all.push_back({id, 1});
   const Tree tree =
-      cluster_labels(label_centroids(*data.examples, *data.space, kLabels, {}), 3, 1, {});
+      cluster_labels(label_centroids(*data.examples, *data.space, all, kLabels, {}), 3, 1, {});
   const std::vector<Visit> visits = {{0, 1}};
   const RecordEncoding encoding{data.examples.get(), data.space.get()};
-  const NodeProblems problems(tree, encoding, visits, SIZE_MAX, {});
+  const NodeProblems problems(tree, encoding, visits, {}, SIZE_MAX, {});
   LiveRows table(problems.rows.ids.size(), tree.width());
   Worker worker({make_node_encoder(encoding, problems, table.access),
                  make_one_vs_all(nullptr, tree.width(), BinaryLoss::logistic)},

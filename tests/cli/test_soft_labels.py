@@ -41,7 +41,7 @@ def probabilities(wordkiln, *source, **options):
 ])
 def test_the_probabilities_are_the_shares(wordkiln, tmp_path, shares, flags):
     wordkiln(*TRAIN, write(tmp_path / "a.jsonl", rows_of(shares)), *flags)
-    for word, found in zip(shares, probabilities(wordkiln, stdin=" 1\n".join(shares) + " 1")):
+    for word, found in zip(shares, probabilities(wordkiln, stdin=" 999\n".join(shares) + " 999")):
         assert found == pytest.approx({name: shares[word].get(name, 0) for name in LABELS},
                                       abs=0.1), word
 

@@ -128,13 +128,13 @@ float Calibration::logit_of(const Terms& terms) const {
 
 void Calibration::to_probabilities(std::span<float> scores) const {
   if (scores.empty()) return;
-  const float log_best = log_probability(*std::max_element(scores.begin(), scores.end()));
-  for (float& score : scores) score = logit_of(terms_of(score, log_best));
   if (exclusive_) {
+    for (float& score : scores) score = factors_[0] * log_probability(score);
     vector_ops<float>().softmax(scores);
-  } else {
-    for (float& score : scores) score = sigmoid(score);
+    return;
   }
+  const float log_best = log_probability(*std::max_element(scores.begin(), scores.end()));
+  for (float& score : scores) score = sigmoid(logit_of(terms_of(score, log_best)));
 }
 
 Calibration::Derivatives Calibration::measure(const HeldOutScores& held_out,

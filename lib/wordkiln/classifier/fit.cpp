@@ -7,6 +7,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/classifier/naive_bayes.h"
 #include "wordkiln/classifier/pretrained.h"
+#include "wordkiln/classifier/tree_centroids.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/encoders/records.h"
@@ -16,12 +17,14 @@
 #include "wordkiln/train/trainer.h"
 #include "wordkiln/trees/binary_trees.h"
 #include "wordkiln/trees/label_clustering.h"
+#include "wordkiln/trees/rivals.h"
 #include "wordkiln/trees/tree.h"
 
 namespace wordkiln {
 namespace {
 
 constexpr size_t kMostChildren = 64;
+constexpr size_t kRivals = 2;  // more take longer, and gain nothing
 constexpr size_t kTreeTableBytes = 1000 * kMebibyte;
 // Products with an output table are faster for several examples at once. A linear head has none,
 // and takes longer steps, which must not add up.
@@ -47,7 +50,6 @@ class ClassifierFit {
         visits_(visits),
         options_(options),
         context_(context),
-
         model_(data.untrained),
         encoding_{data.examples.get(), data.space.get(),
                   options.head == HeadKind::linear ? 1 : kLowRankBlock, options.dropout,
@@ -67,15 +69,17 @@ class ClassifierFit {
     store_prior(calibration.exclusive());
 
     if (has_label_tree(options_)) {
-      plan_label_tree();
+      train_label_tree();
     } else {
       plan_flat_head();
+      run_plan();
     }
-    run_training(model_, std::move(plan_), context_for(visits_, context_));
     return std::move(model_);
   }
 
  private:
+  void run_plan() { run_training(model_, std::move(plan_), context_for(visits_, context_)); }
+
   void store_prior(bool exclusive) {
     std::vector<float> prior = shares_;
     const double total = exclusive ? std::accumulate(prior.begin(), prior.end(), 0.0) : 1;
@@ -84,7 +88,7 @@ class ClassifierFit {
   }
 
   IdGroups centroids() const {
-    return label_centroids(*data_.examples, *data_.space, data_.labels(), context_);
+    return label_centroids(*data_.examples, *data_.space, visits_, data_.labels(), context_);
   }
 
   MatrixView<float> add_table(const char* name, size_t rows, size_t cols) {
@@ -164,17 +168,28 @@ class ClassifierFit {
     return TreeFile(options_.tree, options_.reading, context_.listener()).tree_for(labels);
   }
 
-  void plan_label_tree() {
+  void train_label_tree() {
     context_.update({"clustering labels"});
+    const IdGroups means = centroids();
+    const MatrixView<float> table = plan_label_tree(means);
+    run_plan();  // which moves the table into the model
+    if (label_tree_.depth() == 1) return;
+    add_centroids(label_tree_, means, problems_->rows, table, context_);
+    model_.metadata[kLeavesLeadKey] = "true";
+  }
+
+  MatrixView<float> plan_label_tree(const IdGroups& means) {
     std::optional<GrownTree> grown;
     if (data_.initial)
-      grown.emplace(*data_.initial, model_.labels, centroids(), kMostChildren, options_.seed,
-                    context_);
+      grown.emplace(*data_.initial, model_.labels, means, kMostChildren, options_.seed, context_);
     label_tree_ =
-        grown ? grown->tree() : cluster_labels(centroids(), kMostChildren, options_.seed, context_);
+        grown ? grown->tree() : cluster_labels(means, kMostChildren, options_.seed, context_);
     plan_.hidden_size = label_tree_.width();
     const size_t row_bytes = Matrix<float>::stride_for(plan_.hidden_size) * sizeof(float);
-    problems_.emplace(label_tree_, encoding_, visits_, kTreeTableBytes / row_bytes, context_);
+    const IdGroups rivals = rival_nodes(label_tree_, means, *data_.examples, *data_.space, visits_,
+                                        label_tree_.depth() > 1 ? kRivals : 0, context_);
+    problems_.emplace(label_tree_, encoding_, visits_, rivals, kTreeTableBytes / row_bytes,
+                      context_);
     if (grown) problems_->add_rows(grown->old_features(*data_.space));
     const IdGroups& rows = problems_->rows;
     store_label_tree(label_tree_, model_);
@@ -196,6 +211,7 @@ class ClassifierFit {
     plan_.make_learner = [this](std::span<RowAccess* const> tables) {
       return Learner{make_node_encoder(encoding_, *problems_, *tables[0]), loss_->make(nullptr)};
     };
+    return table;
   }
 
   // Columns beyond a node's children are classes that never occur.

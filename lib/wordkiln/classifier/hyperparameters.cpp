@@ -55,7 +55,6 @@ constexpr size_t kMostNaiveBayesLabels = 32;
 // A long text makes its point many times over, so it can do without half of its features.
 constexpr double kLongTextDropout = 0.5;
 constexpr size_t kLongTextEpochs = 6;
-constexpr size_t kEpochsForFewRecords = 50;
 
 bool is_label_tree(const Preset& preset) {
   return preset.loss == hsigmoid && preset.head == kLinear;
@@ -204,13 +203,13 @@ std::optional<Options> with_naive_bayes(Options candidate, const Options& option
   return candidate;
 }
 
-Options options_for_few_records(const Options& options, const ClassifierData& data) {
+Options options_without_trials(const Options& options, const ClassifierData& data, size_t epochs) {
   check_classifier_options(options);
   Shortlist list = shortlist_for(options, data);
   list.prefer([](const Preset& r) { return r.head == kLinear; });
   // Its scores need calibration least.
   list.prefer([](const Preset& r) { return r.loss == softmax; });
-  return follow(list.presets().front(), kEpochsForFewRecords, options, data);
+  return follow(list.presets().front(), epochs, options, data);
 }
 
 double cost_of_visit(const Options& options, const ClassifierData& data) {

@@ -20,7 +20,7 @@ std::optional<Options> with_naive_bayes(Options candidate, const Options& option
                                         const ClassifierData& data);
 
 // The one way to take when there are too few records to compare any.
-Options options_for_few_records(const Options& options, const ClassifierData& data);
+Options options_without_trials(const Options& options, const ClassifierData& data, size_t epochs);
 
 // About how many multiply-adds one visit to one record takes.
 double cost_of_visit(const Options& options, const ClassifierData& data);

@@ -21,6 +21,8 @@ namespace {
 // A search visits about this many nodes below the root, shared out among the levels.
 constexpr size_t kBeamNodes = 16;
 constexpr size_t kNarrowestBeam = 5;
+// Leaves that have trained against rivals compare well across nodes, and better than their paths.
+constexpr float kPathBehindLeaves = 0.3;
 
 void require_shape(const WeightTable& table, size_t rows, size_t cols) {
   if (table.rows() == rows && table.cols() == cols) return;
@@ -125,11 +127,10 @@ class TreeScorer final : public LabelScorer {
   explicit TreeScorer(const Model& model)
       : tree_(load_label_tree(model)),
         logits_(model, tree_),
-        beam_width_(std::max((getenv("BEAM") ? (size_t)atoi(getenv("BEAM")) : kBeamNodes) /
-                                 std::max<size_t>(tree_.depth() - 1, 1),
-                             kNarrowestBeam)),
+        beam_width_(std::max(kBeamNodes / std::max<size_t>(tree_.depth() - 1, 1), kNarrowestBeam)),
         hinge_(model.options.binary_loss == BinaryLoss::squared_hinge),
-        as_shares_(model.metadata.contains(kNodeSharesKey)) {}
+        as_shares_(model.metadata.contains(kNodeSharesKey)),
+        path_weight_(model.metadata.contains(kLeavesLeadKey) ? kPathBehindLeaves : 1) {}
 
   std::unique_ptr<LabelScorer> clone() const override {
     return std::make_unique<TreeScorer>(*this);
@@ -178,7 +179,7 @@ class TreeScorer final : public LabelScorer {
             next_.emplace_back(score + log_probability(logit), child);
           } else {
             scores.labels.push_back(label);
-            scores.values.push_back(branch_weight_ * score + log_probability(logit));
+            scores.values.push_back(path_weight_ * score + log_probability(logit));
           }
           ++child;
         }
@@ -205,7 +206,7 @@ class TreeScorer final : public LabelScorer {
   size_t beam_width_;
   bool hinge_;
   bool as_shares_;
-  float branch_weight_ = getenv("BW") ? atof(getenv("BW")) : 1;
+  float path_weight_;
   std::vector<uint32_t> parents_;
   std::vector<Reached> beam_;
   std::vector<Reached> next_;

@@ -28,10 +28,18 @@ class NodeLogits {
 
  private:
   // A common feature has weights at most nodes, and searching its row for each would take most of
-  // the time. So it gets a list of where in the row each inner node's children begin.
+  // the time. So it gets a list of where in the row each inner node's children begin. The very
+  // commonest get a dense copy instead, which sums as vectors.
   struct Index {
-    std::vector<uint32_t> list_of;  // for each feature, or kNoList
-    std::vector<uint32_t> starts;   // the lists, each with one more entry at its end
+    // For each feature: its row of `dense`; or past those, its list; or kSearched.
+    std::vector<uint32_t> place_of;
+    std::vector<uint32_t> starts;  // the lists, each with one more entry at its end
+    Matrix<uint16_t> dense;
+    std::vector<uint32_t> dense_starts;  // the first column of each inner node's children
+  };
+  struct Dense {
+    const uint16_t* weights;
+    float value;
   };
   struct Listed {
     const uint32_t* starts;
@@ -44,13 +52,15 @@ class NodeLogits {
     uint32_t size;
     float value;
   };
-  static constexpr uint32_t kNoList = UINT32_MAX;
+  static constexpr uint32_t kSearched = UINT32_MAX;
 
   static Index make_index(const SparseRows& rows, const Tree& tree);
+  void sum_dense(size_t place, std::span<float> sums) const;
 
   SparseRows rows_;
   std::shared_ptr<const Index> index_;
   size_t list_size_;
+  std::vector<Dense> dense_;
   std::vector<Listed> listed_;
   IdGroups others_;
   std::vector<Run> runs_;

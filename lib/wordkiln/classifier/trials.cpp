@@ -21,6 +21,8 @@ constexpr size_t kFewestToCompare = 100;
 // Of a record's wrong labels, the likeliest this many are kept, and a sample of as many others.
 constexpr size_t kScoresKept = 12;
 
+constexpr size_t kEpochsForFewRecords = 50;
+constexpr size_t kEpochsForHugeRecords = 8;
 constexpr size_t kMostTrialEpochs = 50;
 // More or fewer epochs are tried while they help, and while a trial takes about a second.
 constexpr double kEpochFactor = 2.5;
@@ -76,15 +78,14 @@ void add_record(const Example& example, const LabelScores& all, bool exclusive, 
     right.push_back({all.values[k], example.value(at - example.labels.begin())});
     found[at - example.labels.begin()] = true;
   }
-  // In a softmax, a true label that a tree's search missed counts as its worst find.
-  for (size_t k = 0; exclusive && k < found.size(); ++k) {
-    if (!found[k])
-      right.push_back({*std::min_element(all.values.begin(), all.values.end()), example.value(k)});
-  }
-
   const size_t best = wrong.size() <= 2 * kScoresKept ? wrong.size() : kScoresKept;
   std::partial_sort(wrong.begin(), wrong.begin() + static_cast<ptrdiff_t>(best), wrong.end(),
                     std::greater());
+  // In a softmax, a true label that a tree's search missed counts as a middling find. As the worst,
+  // it would make every answer too unsure.
+  for (size_t k = 0; exclusive && best > 0 && k < found.size(); ++k) {
+    if (!found[k]) right.push_back({wrong[best - 1], example.value(k)});
+  }
   for (size_t k = 0; k < best; ++k) scores.entries.push_back({wrong[k], 0});
   const size_t rest = wrong.size() - best;
   for (size_t k = 0; rest > 0 && k < kScoresKept; ++k) {
@@ -257,14 +258,10 @@ Choice choose_by_trials(const ClassifierData& data, const Options& options,
   const std::vector<Options> candidates = candidate_options(options, data);
   if (candidates.size() == 1 && !must_calibrate) return untried(candidates.front());
   Trials trials(data, options, weights, context);
-  if (!trials.have_enough_data()) return untried(options_for_few_records(options, data));
-  if (!trials.are_worth_their_cost()) {
-    // A softmax's scores need calibration least.
-    const auto softmax = std::find_if(candidates.begin(), candidates.end(), [](const Options& one) {
-      return one.loss == LossKind::softmax;
-    });
-    return untried(softmax != candidates.end() ? *softmax : candidates.front());
-  }
+  if (!trials.have_enough_data())
+    return untried(options_without_trials(options, data, kEpochsForFewRecords));
+  if (!trials.are_worth_their_cost())
+    return untried(options_without_trials(options, data, kEpochsForHugeRecords));
   // What suits a part of the data says little about the epochs for much more of it.
   const bool epochs_are_free =
       options.epochs == kAuto && data.examples->size() <= 2 * TrialSplits::kMostExamples;

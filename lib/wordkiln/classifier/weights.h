@@ -24,6 +24,8 @@ inline constexpr const char* kTreeLabels = "tree_labels";
 // Metadata of a label tree whose hinge scores are read as the shares that they estimate. Without it
 // they are read as in Parabel.
 inline constexpr const char* kNodeSharesKey = "node_shares";
+// In a tree that has this key, a label's own node counts for more than the path to it.
+inline constexpr const char* kLeavesLeadKey = "leaves_lead";
 // While a label tree trains: NodeProblems::rows, which says whose each row of the input table is.
 inline constexpr const char* kNodeRowOffsets = "node_row_offsets";
 inline constexpr const char* kNodeRowFeatures = "node_row_features";

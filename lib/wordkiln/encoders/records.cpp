@@ -153,7 +153,7 @@ class NodeEncoder final : public VisitEncoder {
   }
 
  private:
-  uint64_t step_after(size_t turns) const override { return first_step_ + turns / problems_.depth; }
+  uint64_t step_after(size_t turns) const override { return first_step_ + turns / problems_.stops; }
 
   void finish_example(const Example& example, Block& block, Random& /*random*/) override {
     filter_last_group(block.inputs, [&](uint32_t& id, float /*value*/) {
@@ -173,7 +173,7 @@ class NodeEncoder final : public VisitEncoder {
     // A node's share is the sum of its labels', up to 1. Its children's are parts of that.
     float reached = 0;
     for (const auto& [child, share] : children_) reached += share;
-    reached = node_ == 0 ? 1 : std::min(reached, 1.0F);
+    reached = node_ == 0 || children_.empty() ? 1 : std::min(reached, 1.0F);
     block.weights.back() *= reached;
     IdGroups& targets = block.targets;
     for (const auto& [child, share] : children_) {
@@ -255,11 +255,10 @@ std::unique_ptr<Encoder> make_record_encoder(const RecordEncoding& encoding,
 }
 
 NodeProblems::NodeProblems(const Tree& label_tree, const RecordEncoding& encoding,
-                           std::span<const Visit> all_visits, size_t most_rows,
-                           const Context& context)
+                           std::span<const Visit> all_visits, const IdGroups& rivals,
+                           size_t most_rows, const Context& context)
     : tree(&label_tree),
-      depth(label_tree.depth()),
-
+      stops(label_tree.depth() + (rivals.ids.size() + all_visits.size() / 2) / all_visits.size()),
       visits(label_tree.size()) {
   std::vector<uint32_t> ancestors;
   for (const Visit& visit : all_visits) {
@@ -273,10 +272,13 @@ NodeProblems::NodeProblems(const Tree& label_tree, const RecordEncoding& encodin
   }
 
   const auto features = features_by_node(encoding, visits, context);
+  for (size_t i = 0; i < rivals.size(); ++i) {  // they bring no features of their own
+    for (const uint32_t node : rivals[i]) visits[node].push_back(all_visits[i]);
+  }
   const uint32_t least = least_visits(features, most_rows);
   const uint32_t bias = encoding.space->bias_id();
   const size_t chunk_size =
-      std::clamp<size_t>(all_visits.size() * depth / kChunksPerEpoch, 1, kLargestNodeChunk);
+      std::clamp<size_t>(all_visits.size() * stops / kChunksPerEpoch, 1, kLargestNodeChunk);
   for (uint32_t node = 0; node < tree->size(); ++node) {
     for (const auto [id, count] : features[node]) {
       if (count >= least && id != bias) rows.ids.push_back(id);

@@ -51,17 +51,19 @@ struct NodeProblems {
   };
 
   // Keeps at most about `most_rows` rows, leaving out the features that are rarest at each node.
+  // Each visit also goes to its `rivals`: nodes that learn to give it none of their labels.
   NodeProblems(const Tree& label_tree, const RecordEncoding& encoding,
-               std::span<const Visit> all_visits, size_t most_rows, const Context& context);
+               std::span<const Visit> all_visits, const IdGroups& rivals, size_t most_rows,
+               const Context& context);
 
   // Gives each node rows for these features too.
   void add_rows(std::vector<std::vector<uint32_t>> features);
 
   // A record is one step, however many nodes it passes.
-  uint64_t steps_of(size_t examples) const { return (examples + depth - 1) / depth; }
+  uint64_t steps_of(size_t examples) const { return (examples + stops - 1) / stops; }
 
   const Tree* tree;
-  size_t depth;
+  size_t stops;  // about how many nodes a record passes
 
   std::vector<std::vector<Visit>> visits;  // for each node
   // For each node, its features in ascending order, so that the bias comes last. An entry's

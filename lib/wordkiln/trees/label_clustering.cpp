@@ -158,12 +158,12 @@ std::vector<LabelRange> divide(std::vector<LabelRange> ranges, std::span<uint32_
 
 }  // namespace
 
-IdGroups label_centroids(const Examples& examples, const FeatureSpace& space, size_t labels,
-                         const Context& context) {
+IdGroups label_centroids(const Examples& examples, const FeatureSpace& space,
+                         std::span<const Visit> visits, size_t labels, const Context& context) {
   std::vector<std::vector<uint32_t>> members(labels);
-  for (size_t i = 0; i < examples.size(); ++i) {
-    for (const uint32_t label : examples[i].labels) {
-      if (members[label].size() < kExamplesPerCentroid) members[label].push_back(i);
+  for (const Visit& visit : visits) {
+    for (const uint32_t label : examples[visit.example].labels) {
+      if (members[label].size() < kExamplesPerCentroid) members[label].push_back(visit.example);
     }
   }
   const size_t threads = context.thread_count();

@@ -10,9 +10,9 @@
 
 namespace wordkiln {
 
-// For each label, the direction of the sum of its examples' feature vectors.
-IdGroups label_centroids(const Examples& examples, const FeatureSpace& space, size_t labels,
-                         const Context& context);
+// For each label, the direction of the sum of the feature vectors of its visits.
+IdGroups label_centroids(const Examples& examples, const FeatureSpace& space,
+                         std::span<const Visit> visits, size_t labels, const Context& context);
 
 // Clusters labels by balanced spherical k-means, as Parabel does, into the shallowest tree whose
 // nodes have at most `most_children`. The result does not depend on the threads.
