@@ -56,9 +56,13 @@ TEST_CASE("every option has its own key, and reads back what it prints") {
     CAPTURE(std::string(option.key));
     CHECK(keys.insert(option.key).second);
     auto values = option.field.get({});
-    if (values.empty())
-      values = {std::string(option.field.choices.empty() ? "1" : option.field.choices.back())};
     Options options;
+    if (values.empty()) {  // it prints nothing until it is set
+      option.field.set(
+          options, {std::string(option.field.choices.empty() ? "1" : option.field.choices.back())});
+      values = option.field.get(std::exchange(options, {}));
+      CHECK(!values.empty());
+    }
     option.field.set(options, values);
     CHECK(option.field.get(options) == values);
   }

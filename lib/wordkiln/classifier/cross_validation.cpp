@@ -114,7 +114,7 @@ class CrossValidation {
 // Wrong labels mislead the judges too, so a second round trains without the clearest of them.
 std::vector<Verdict> cross_validate(const ClassifierData& data, const Options& options,
                                     const Context& context) {
-  const CrossValidation rounds(data, options, context);
+  const CrossValidation rounds(data, options_for_judging(options, data), context);
   std::vector<bool> distrusted(data.examples->size());
   std::vector<Verdict> first = rounds.run(distrusted);
   for (size_t id = 0; id < first.size(); ++id) distrusted[id] = first[id].doubt > kMostTrustedDoubt;

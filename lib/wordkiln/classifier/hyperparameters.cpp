@@ -54,7 +54,7 @@ constexpr size_t kFewestEpochs = 3;
 constexpr size_t kMostNaiveBayesLabels = 32;
 // A long text makes its point many times over, so it can do without half of its features.
 constexpr double kLongTextDropout = 0.5;
-constexpr size_t kLongTextEpochs = 6;
+constexpr size_t kLongTextEpochs = 12;
 
 bool is_label_tree(const Preset& preset) {
   return preset.loss == hsigmoid && preset.head == kLinear;
@@ -210,6 +210,17 @@ Options options_without_trials(const Options& options, const ClassifierData& dat
   // Its scores need calibration least.
   list.prefer([](const Preset& r) { return r.loss == softmax; });
   return follow(list.presets().front(), epochs, options, data);
+}
+
+Options options_for_judging(Options options, const ClassifierData& data) {
+  const bool is_open = options.loss == automatic && options.binary_loss == kNeither &&
+                       options.feature_weights == FeatureWeights::automatic;
+  if (!is_open || !data.single_label || data.needs_tree) return options;
+  options.loss = softmax;
+  if (options.head == HeadKind::automatic && data.labels() >= kFewestLowRankLabels &&
+      !data.has_long_texts)
+    options.head = kLowRank;
+  return options;
 }
 
 double cost_of_visit(const Options& options, const ClassifierData& data) {

@@ -19,8 +19,12 @@ std::vector<Options> candidate_options(const Options& options, const ClassifierD
 std::optional<Options> with_naive_bayes(Options candidate, const Options& options,
                                         const ClassifierData& data);
 
-// The one way to take when there are too few records to compare any.
+// The one way to take when there are too few records to compare any, or trials would cost too much.
 Options options_without_trials(const Options& options, const ClassifierData& data, size_t epochs);
+
+// For an audit. A hinge may pick the best label more often, but does not tell an unlikely one from
+// an absurd one.
+Options options_for_judging(Options options, const ClassifierData& data);
 
 // About how many multiply-adds one visit to one record takes.
 double cost_of_visit(const Options& options, const ClassifierData& data);
