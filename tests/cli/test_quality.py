@@ -56,15 +56,15 @@ def word_agreement(wordkiln, model):
 
 
 @pytest.mark.parametrize("flags, floor", [
-    ("", 9),
-    ("--deterministic", 9),
-    ("--l1 1e-8 --l2 1e-7", 9),
-    (f"{ROOT}/configs/fast.yaml", 9),
-    ("--model cbow", 9),
-    ("--model cbow --position-weights", 9),
-    ("--loss hsigmoid", 9),
-    ("--loss sampled_softmax", 9),
-    ("--char-ngrams 3-6", 9),
+    ("", 0.51),
+    ("--deterministic", 0.505),
+    ("--l1 1e-8 --l2 1e-7", 0.51),
+    (f"{ROOT}/configs/fast.yaml", 0.49),
+    ("--model cbow", 0.495),
+    ("--model cbow --position-weights", 0.495),
+    ("--loss hsigmoid", 0.49),
+    ("--loss sampled_softmax", 0.5),
+    ("--char-ngrams 3-6", 0.505),
 ])
 def test_near_words_are_of_one_category(wordkiln, data, flags, floor):
     wordkiln("train", *flags.split(), "-i", data / "dictionary.txt", "-o", "m.wk", *WORDS,
@@ -78,7 +78,7 @@ def test_ranks_learn_as_much_as_one(wordkiln, data):
     subprocess.run(["mpirun", *as_root, "--oversubscribe", "-np", "3", BINARY, "train", "-i",
                     data / "dictionary.txt", "-o", wordkiln.folder / "m.wk", *WORDS, "--dim", "48",
                     "--threads", "1", "-q"], check=True, timeout=TIMEOUT)
-    assert word_agreement(wordkiln, "m.wk") > 9
+    assert word_agreement(wordkiln, "m.wk") > 0.51
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +91,10 @@ def test_pooled_texts_are_near_their_category(wordkiln, data, words):
     wordkiln("vectors", words, data / "test.jsonl", "--sentences", "--pooling", "weighted",
              "-o", "texts.npy")
     assert agreement(np.load(wordkiln.folder / "texts.npy") + 1e-9,
-                     [sense.category for sense in senses()[-4000:]]) > 9
+                     [sense.category for sense in senses()[-4000:]]) > 0.53
 
 
-@pytest.mark.parametrize("mode, floor", [("dbow", 9), ("dbow_words", 9), ("dm", 9)])
+@pytest.mark.parametrize("mode, floor", [("dbow", 0.64), ("dbow_words", 0.64), ("dm", 0.57)])
 def test_documents_are_near_their_category(wordkiln, mode, floor):
     """A document is the definitions of sister senses. Every other one is inferred."""
     sisters = collections.defaultdict(list)
@@ -119,11 +119,11 @@ def scores(wordkiln, data, *flags, train="train.jsonl"):
 
 
 @pytest.mark.parametrize("flags, floor", [
-    ("", 9),
-    ("--loss softmax --dim 64", 9),
-    ("--loss one_vs_all --feature-weights naive_bayes", 9),
-    ("--loss hsigmoid", 9),
-    ("--loss sampled_softmax", 9),
+    ("", 0.72),
+    ("--loss softmax --dim 64", 0.71),
+    ("--loss one_vs_all --feature-weights naive_bayes", 0.715),
+    ("--loss hsigmoid", 0.72),
+    ("--loss sampled_softmax", 0.71),
 ])
 def test_a_classifier_finds_the_category_and_knows_how_sure_it_is(wordkiln, data, flags, floor):
     result = scores(wordkiln, data, "--model", "classifier", *flags.split())
@@ -132,7 +132,7 @@ def test_a_classifier_finds_the_category_and_knows_how_sure_it_is(wordkiln, data
 
 def test_a_classifier_in_fasttexts_format_finds_the_category(wordkiln, data):
     assert scores(wordkiln, data, "--model", "classifier", "--compatible", "fasttext",
-                  "--buckets", 100_000, "--epochs", 10)["precision_at_1"] > 9
+                  "--buckets", 100_000, "--epochs", 10)["precision_at_1"] > 0.7
 
 
 def test_pretrained_vectors_make_up_for_few_labels(wordkiln, data, words):
@@ -140,7 +140,7 @@ def test_pretrained_vectors_make_up_for_few_labels(wordkiln, data, words):
     few.write_text("".join((data / "train.jsonl").read_text().splitlines(True)[:300]))
     alone, helped = (scores(wordkiln, data, "--model", "classifier", *flags, train=few)
                      for flags in ((), ("--pretrained", words)))
-    assert helped["precision_at_1"] > alone["precision_at_1"] + 9
+    assert helped["precision_at_1"] > alone["precision_at_1"] + 0.12
 
 
 def test_a_label_tree_finds_one_of_many_broader_senses(wordkiln):
@@ -151,15 +151,16 @@ def test_a_label_tree_finds_one_of_many_broader_senses(wordkiln):
     write_jsonl(wordkiln.folder / "train.jsonl", (row for group in groups for row in group[2:8]))
     write_jsonl(wordkiln.folder / "test.jsonl", (row for group in groups for row in group[:2]))
     assert scores(wordkiln, wordkiln.folder, "--model", "classifier", "--loss",
-                  "hsigmoid")["precision_at_1"] > 9
+                  "hsigmoid")["precision_at_1"] > 0.585
 
 
 def test_a_regressor_tells_how_specific_a_sense_is(wordkiln, data):
     result = scores(wordkiln, data, "--model", "regressor")
-    assert result["pearson"] > 9 and result["rmse"] < 0
+    assert result["pearson"] > 0.63 and result["rmse"] < 1.8
 
 
-@pytest.mark.parametrize("loss, ceiling", [("sampled_softmax", 0), ("hsigmoid", 0), ("softmax", 0)])
+@pytest.mark.parametrize("loss, ceiling", [
+    ("sampled_softmax", 30.3), ("hsigmoid", 31.3), ("softmax", 30.2)])
 def test_a_next_word_model_expects_the_words_of_definitions(wordkiln, data, loss, ceiling):
     assert scores(wordkiln, data, "--model", "lm", "--loss", loss, *WORDS, "--dim", 32,
                   "--epochs", 2, "--max-vocab", 1500)["perplexity"] < ceiling
@@ -171,4 +172,4 @@ def test_recommending_beats_the_most_popular(wordkiln, data):
     wordkiln("train", ROOT / "configs" / "items.yaml", "-i", data / "train.jsonl", "-o", "m.wk",
              "--dim", 48, *log)
     [result] = wordkiln.json("eval", "m.wk", data / "train.jsonl", "--hold-out-last", "--json")
-    assert result["hit_rate"] > result["popular_hit_rate"] + 9
+    assert result["hit_rate"] > result["popular_hit_rate"] + 0.06

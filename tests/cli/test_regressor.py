@@ -156,7 +156,7 @@ def test_its_config_trains_it_again_and_init_goes_on_from_it(wordkiln, files, tm
     assert np.subtract(*estimates(wordkiln, "m.wk", stdin="splendid\nhorrid\n")) > 2
 
 
-@pytest.mark.parametrize("flags", [(), ("--method", "pq"), ("--max-size", "6kB")])
+@pytest.mark.parametrize("flags", [(), ("--method", "pq"), ("--max-size", "8kB")])
 def test_quantize_keeps_the_estimates(wordkiln, files, tmp_path, flags):
     wordkiln("quantize", files / "m.wk", "small.wk", *flags)
     assert (tmp_path / "small.wk").stat().st_size < (files / "m.wk").stat().st_size

@@ -1,4 +1,7 @@
-"""A tiny file of each kind in each format version, which every later release must open."""
+"""A tiny file of each kind, from the release that brought it or its format.
+
+Every later release must open them.
+"""
 
 import json
 
@@ -8,15 +11,20 @@ from support import ROOT, TIMEOUT, wait_until, write_topic_corpus
 
 FOLDER = ROOT / "tests" / "data" / "format-1"
 # For each file: a command, its input, and what it printed when the file was written.
-CASES = json.loads((FOLDER / "expected.json").read_text())
+CASES = {f"{listing.parent.name}/{name}": case
+         for listing in sorted(FOLDER.parent.glob("*/expected.json"))
+         for name, case in json.loads(listing.read_text()).items()}
+
+
+def values_of(words):
+    return [word if word[0].isalpha() else float(word) for word in words]
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_an_old_file_gives_the_results_that_it_gave(wordkiln, name):
     command, stdin, expected = CASES[name]
-    printed = wordkiln(command, FOLDER / name, stdin=stdin).stdout.split()
-    assert printed[0] == expected[0]
-    assert [*map(float, printed[1:])] == pytest.approx([*map(float, expected[1:])], abs=1e-4)
+    printed = wordkiln(*command.split(), FOLDER.parent / name, stdin=stdin).stdout.split()
+    assert values_of(printed) == pytest.approx(values_of(expected), abs=1e-4)
 
 
 def test_an_old_checkpoint_resumes(wordkiln, tmp_path):

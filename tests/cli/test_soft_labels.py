@@ -41,9 +41,10 @@ def probabilities(wordkiln, *source, **options):
 ])
 def test_the_probabilities_are_the_shares(wordkiln, tmp_path, shares, flags):
     wordkiln(*TRAIN, write(tmp_path / "a.jsonl", rows_of(shares)), *flags)
+    margin = 0.15 if "huffman" in flags else 0.1  # it draws one label at each visit
     for word, found in zip(shares, probabilities(wordkiln, stdin=" 999\n".join(shares) + " 999")):
         assert found == pytest.approx({name: shares[word].get(name, 0) for name in LABELS},
-                                      abs=0.1), word
+                                      abs=margin), word
 
 
 @pytest.mark.parametrize("shares", [EXCLUSIVE, INDEPENDENT])
