@@ -36,6 +36,11 @@ void set_row_rates(const RowRates& rates, std::span<const double> kept, LearnerS
   // A rare word learns through its subwords. A higher rate for its own row would drown them.
   if (settings.word_rows.ids.empty()) settings.input_rates = rates.of(kept);
   settings.output_rates = rates.of(uses_of_rows(settings.paths, kept));
+  if (settings.paths.ids.empty() || !are_evenly_used(kept)) return;
+  // Huffman's tree then sorts by how well connected a node is, and all its levels teach alike.
+  settings.trains_whole_paths = true;
+  for (std::vector<float>* own : {&settings.input_rates, &settings.output_rates})
+    std::ranges::fill(*own, 1.0F);
 }
 
 EmbeddingLearners::EmbeddingLearners(const Options& options, std::span<const uint64_t> counts,
@@ -46,18 +51,19 @@ EmbeddingLearners::EmbeddingLearners(const Options& options, std::span<const uin
       untrained_loss_(untrained_loss(options, counts.size(), settings.score_offset)),
       encoding_{std::move(settings.windows), shape_.limits, std::move(settings.word_rows),
                 std::move(settings.input_rates)},
-      loss_({.kind = options.loss,
-             .noise_exponent = options.noise_exponent,
-             .negatives = options.negatives,
-             .samples = shape_.samples,
-             .paths = std::move(settings.paths),
-             .rates = std::move(settings.output_rates),
-             .score_offset = settings.score_offset,
-             .reuses_samples = options.model == kCbow && counts.size() > kWordsInCache,
-             .layout = shape_.layout,
-             .radius = options.window,
-             .top_levels = idle_top_levels(options, counts.size())},
-            counts) {}
+      loss_(
+          {.kind = options.loss,
+           .noise_exponent = options.noise_exponent,
+           .negatives = options.negatives,
+           .samples = shape_.samples,
+           .paths = std::move(settings.paths),
+           .rates = std::move(settings.output_rates),
+           .score_offset = settings.score_offset,
+           .reuses_samples = options.model == kCbow && counts.size() > kWordsInCache,
+           .layout = shape_.layout,
+           .radius = options.window,
+           .top_levels = settings.trains_whole_paths ? 0 : idle_top_levels(options, counts.size())},
+          counts) {}
 
 void EmbeddingLearners::add_to(Plan& plan) const {
   plan.hidden_size = options_.dim;

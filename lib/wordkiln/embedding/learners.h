@@ -19,6 +19,7 @@ struct LearnerSettings {
   std::vector<float> input_rates;  // see optim/row_rates.h
   std::vector<float> output_rates;
   float score_offset = 0;
+  bool trains_whole_paths = false;
 };
 
 // `kept` is how often an epoch uses each word. The settings must have their rows and paths.

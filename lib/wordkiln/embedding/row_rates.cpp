@@ -22,16 +22,28 @@ double typical_uses(std::span<const double> kept) {
   return std::exp(logs / std::reduce(kept.begin(), kept.end()));
 }
 
-// High rates pay where most words are rare. Where few are, as among a graph's nodes, they only fit
-// noise. There, and in a large corpus, a typical token gets a little less than the run's rate.
-double usual_uses(std::span<const double> kept) {
+double median_uses(std::span<const double> kept) {
   std::vector<double> uses(kept.begin(), kept.end());
   const auto median = uses.begin() + std::ssize(uses) / 2;
   std::ranges::nth_element(uses, median);
-  return std::max(kUsualUses * kRareUses / std::max(*median, kRareUses), typical_uses(kept) / 2);
+  return *median;
+}
+
+// High rates pay where most words are rare. Where few are, as among a graph's nodes, they only fit
+// noise. There, and in a large corpus, a typical token gets a little less than the run's rate.
+double usual_uses(std::span<const double> kept) {
+  return std::max(kUsualUses * kRareUses / std::max(median_uses(kept), kRareUses),
+                  typical_uses(kept) / 2);
 }
 
 }  // namespace
+
+bool are_evenly_used(std::span<const double> kept) {
+  // It is 4 on a social graph. In text it is 60, and still 6 under a `min_count` of 100.
+  constexpr double kMostTypicalOverMedian = 5;
+  const double median = median_uses(kept);
+  return median >= 4 * kRareUses && typical_uses(kept) <= kMostTypicalOverMedian * median;
+}
 
 std::vector<double> uses_of_rows(const IdGroups& rows_of_words, std::span<const double> kept) {
   if (rows_of_words.ids.empty()) return {kept.begin(), kept.end()};

@@ -11,6 +11,9 @@ namespace wordkiln {
 // that is empty, each word is a row.
 std::vector<double> uses_of_rows(const IdGroups& rows_of_words, std::span<const double> kept);
 
+// Whether few words are rare and none dominates, as among a graph's nodes and unlike in text.
+bool are_evenly_used(std::span<const double> kept);
+
 // Gives a row that is seldom used a higher rate, so that it learns sooner, and a busy one a lower,
 // so that it stops jittering. That is Adagrad's effect, without its state.
 class RowRates {
