@@ -10,42 +10,57 @@
 namespace wordkiln::app {
 namespace {
 
-// A line for each word of a record: the word, then its numbers.
-class WordPrinter final : public RecordWorker {
+// Counts in `all_unknown` the vectors that are zeros for want of a known word.
+class VectorPrinter : public RecordWorker {
  public:
-  WordPrinter(const Vectors& vectors, uint64_t& all_unknown)
-      : vectors_(vectors), vector_(vectors.dim()), all_unknown_(all_unknown) {}
+  explicit VectorPrinter(uint64_t& all_unknown) : all_unknown_(all_unknown) {}
 
-  void process(std::span<const Record> batch) override {
-    for (const Record& record : batch) {
-      for (const std::string& word : vectors_.words_in(record)) {
-        if (!vectors_.lookup(word, vector_)) ++unknown_;
-        append_printable(lines_, word);
-        append_numbers(lines_ += ' ', vector_, ' ');
-        lines_ += '\n';
-      }
-    }
-  }
-
-  void deliver() override {
+  void deliver() final {
     all_unknown_ += std::exchange(unknown_, 0);
     print(std::exchange(lines_, {}));
     flush_output();
   }
 
- private:
-  const Vectors& vectors_;
-  std::vector<float> vector_;
+ protected:
+  void end_line(std::span<const float> vector, bool is_known) {
+    unknown_ += is_known ? 0 : 1;
+    append_numbers(lines_, vector, ' ');
+    lines_ += '\n';
+  }
+
   std::string lines_;
+
+ private:
   uint64_t unknown_ = 0;
   uint64_t& all_unknown_;
 };
 
+// A line for each word of a record: the word, then its numbers.
+class WordPrinter final : public VectorPrinter {
+ public:
+  WordPrinter(const Vectors& vectors, uint64_t& all_unknown)
+      : VectorPrinter(all_unknown), vectors_(vectors), vector_(vectors.dim()) {}
+
+  void process(std::span<const Record> batch) override {
+    for (const Record& record : batch) {
+      for (const std::string& word : vectors_.words_in(record)) {
+        append_printable(lines_, word);
+        lines_ += ' ';
+        end_line(vector_, vectors_.lookup(word, vector_));
+      }
+    }
+  }
+
+ private:
+  const Vectors& vectors_;
+  std::vector<float> vector_;
+};
+
 // A line for each record.
-class SentencePrinter final : public RecordWorker {
+class SentencePrinter final : public VectorPrinter {
  public:
   SentencePrinter(Embedder embed, bool shows_ids, uint64_t& all_unknown)
-      : embed_(std::move(embed)), shows_ids_(shows_ids), all_unknown_(all_unknown) {}
+      : VectorPrinter(all_unknown), embed_(std::move(embed)), shows_ids_(shows_ids) {}
 
   void process(std::span<const Record> batch) override {
     for (const Record& record : batch) {
@@ -54,24 +69,13 @@ class SentencePrinter final : public RecordWorker {
         lines_ += '\t';
       }
       const std::span<const float> vector = embed_(record);
-      if (std::ranges::count(vector, 0.0F) == std::ssize(vector)) ++unknown_;
-      append_numbers(lines_, vector, ' ');
-      lines_ += '\n';
+      end_line(vector, std::ranges::count(vector, 0.0F) < std::ssize(vector));
     }
-  }
-
-  void deliver() override {
-    all_unknown_ += std::exchange(unknown_, 0);
-    print(std::exchange(lines_, {}));
-    flush_output();
   }
 
  private:
   Embedder embed_;
   bool shows_ids_;
-  std::string lines_;
-  uint64_t unknown_ = 0;
-  uint64_t& all_unknown_;
 };
 
 class VectorsCommand final : public Command {

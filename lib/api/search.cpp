@@ -65,12 +65,16 @@ struct DocumentSearch::Index {
         units.insert(units.end(), vector.begin(), vector.end());
         normalize(std::span(units).last(dim));
       }
-      ids_are_numbers.push_back(document.id.empty() || document.id_is_number);
-      ids.push_back(document.id.empty() ? std::to_string(ids.size() + 1) : document.id);
+      ids_are_numbers.push_back(document.id_is_number);
+      ids.push_back(document.id);
     };
     stream_embeddings(embed, *documents, add,
                       "documents that have no known word, and cannot be found", context);
     if (ids.empty()) throw Error("{}: there are no documents to search", documents->name());
+    if (std::ranges::all_of(ids, &std::string::empty)) {  // or a number might be another's id
+      for (size_t i = 0; i < ids.size(); ++i) ids[i] = std::to_string(i + 1);
+      ids_are_numbers.assign(ids.size(), true);
+    }
     const MatrixView<const float> rows{units.data(), known.size(), dim};
     search.emplace(rows, std::move(known));
   }
@@ -133,15 +137,26 @@ Recommender::Recommender(const TrainedModel& model, std::vector<uint32_t> among,
 
 void Recommender::recommend(const Source& histories, size_t k, const TakeAnswers& take,
                             const Context& context) const {
+  std::atomic<uint64_t> left_out = 0;
   const Answer answer = [&](std::span<const Record> batch, const Context& inner, auto& unknown) {
     std::vector<History> known;
     for (const Record& record : batch) {
-      if (!has_known_item(known.emplace_back(ranker_->items.history_of(record)))) ++unknown;
+      const History& history = known.emplace_back(ranker_->items.history_of(record));
+      if (has_known_item(history)) {
+        left_out += std::ranges::count(history, Vocabulary::kAbsent);
+      } else {
+        ++unknown;
+      }
     }
     return ranker_->items.rank(known, k, inner);
   };
   answer_all(histories, std::min(k, ranker_->model.words().size()), answer, take,
              "histories that have no known item, and got the most frequent", context);
+  if (left_out == 0) return;
+  supervise(context, [&](const Context& inner) {
+    inner.warn(fmt::format("items that the model lacks, and were left out of their histories: {}",
+                           left_out.load()));
+  });
 }
 
 }  // namespace wordkiln

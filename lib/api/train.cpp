@@ -34,8 +34,12 @@ TrainingData with_files(TrainingData data, const Options& options) {
   return data;
 }
 
+bool has_initial(const TrainingData& data, const Options& options) {
+  return data.initial || !options.init.empty();
+}
+
 InitialModel initial_model(const TrainingData& data, const Options& options) {
-  if (!data.initial && options.init.empty()) return nullptr;
+  if (!has_initial(data, options)) return nullptr;
   return std::make_shared<const Model>(
       with_float_tables(data.initial ? content_of(*data.initial) : load_model(options.init)));
 }
@@ -110,7 +114,7 @@ std::string describe_traffic(const Cluster& cluster) {
 Model train_and_save(const TrainingData& data, const Options& options, const Context& context) {
   check_ranks_agree(data, options, context.cluster);
   check_output_of(options);
-  check_before_reading(options, data.initial || !options.init.empty(), context);
+  check_before_reading(options, has_initial(data, options), context);
 
   const Kind& kind = kind_of(options);
   const Validator validate = make_validator(kind, options, data.valid, context);
@@ -150,17 +154,16 @@ Model tune_and_save(const TrainingData& data, const Options& start, const TuneSe
 
 TrainedModel train(const TrainingData& data, const Options& options, const Context& context) {
   return to_trained(supervised(context_for(options, context), [&](const Context& inner) {
-    return train_and_save(with_files(data, options),
-                          checked(options, data.initial || !options.init.empty()), inner);
+    return train_and_save(with_files(data, options), checked(options, has_initial(data, options)),
+                          inner);
   }));
 }
 
 TrainedModel tune(const TrainingData& data, const Options& start, const TuneSettings& settings,
                   const Context& context) {
   return to_trained(supervised(context_for(start, context), [&](const Context& inner) {
-    return tune_and_save(with_files(data, start),
-                         checked(start, data.initial || !start.init.empty()), settings,
-                         inner.local(inner.listener()));
+    return tune_and_save(with_files(data, start), checked(start, has_initial(data, start)),
+                         settings, inner.local(inner.listener()));
   }));
 }
 
@@ -174,8 +177,8 @@ Audit audit(const TrainingData& data, const Options& options, size_t count,
     const InitialModel initial = start_of(data, options, inner);
     return audit_labels(
         with_files(data, options).input, initial,
-        with_inherited_folding(checked(options, data.initial || !options.init.empty()), initial),
-        count, inner.local(inner.listener()));
+        with_inherited_folding(checked(options, has_initial(data, options)), initial), count,
+        inner.local(inner.listener()));
   });
 }
 

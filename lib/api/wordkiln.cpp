@@ -82,7 +82,9 @@ std::vector<Scored> TrainedModel::predict(std::string_view text, size_t k, float
   return result;
 }
 
-bool TrainedModel::is_regressor() const { return options().loss == LossKind::squared_error; }
+bool TrainedModel::is_regressor() const {
+  return state_->kind().traits().reading == Reading::scored;
+}
 
 double TrainedModel::estimate(std::string_view text) const {
   auto predictor = state_->borrow_predictor();

@@ -72,11 +72,11 @@ def tokenize(text, tokens, most=512):
     for part in re.split(r"(\[PAD\]|\[UNK\])",
                          text[:most * int(statistics.median(map(len, tokens)))]):
         if part in SPECIAL:
-            found += [part] * (part != "[UNK]")
+            found += [part]
             continue
         for word in "".join(map(_spaced, unicodedata.normalize("NFD", part))).split():
-            found += _pieces(word, tokens) if len(word) <= 20 else []
-    return found[:most]
+            found += len(word) <= 20 and _pieces(word, tokens) or ["[UNK]"]
+    return [token for token in found[:most] if token != "[UNK]"]
 
 
 def topic_vectors(topics, dim=16, seed=1):

@@ -191,3 +191,19 @@ def test_a_numpy_export_lists_a_word_a_line_and_needs_its_list(wordkiln, tmp_pat
     assert "odd_words.txt" in wordkiln.error("info", "odd.npy")
     np.save(tmp_path / "odd.npy", np.arange(3))
     assert "expected a matrix" in wordkiln.error("info", "odd.npy")
+
+
+def test_a_document_without_an_id_takes_no_other_s(wordkiln, embedding, tmp_path):
+    (tmp_path / "docs.csv").write_text("id,text\na,oak\n,elm\n2,ash\n")
+    [answer] = wordkiln.json("search", embedding, "--docs", "docs.csv", "--id-field", "id", "oak",
+                             "--json")
+    assert sorted(str(hit["id"]) for hit in answer["results"]) == ["", "2", "a"]
+
+
+def test_an_unrated_first_pair_and_a_total_are_counted_out(wordkiln, embedding, tmp_path):
+    (tmp_path / "pairs.csv").write_text(
+        "first,second,score\noak elm ash,sail mast hull,\n" + "".join(
+            f"oak elm and ash,the harp and {word},{n}\n"
+            for n, word in enumerate("sun moon star oak elm".split())) + "Total,,10\n")
+    result = wordkiln("eval", embedding, "pairs.csv", "--json")
+    assert json.loads(result.stdout)["pairs"] == 5 and " 2 " in result.stderr, result.stderr

@@ -145,7 +145,7 @@ def test_unknown_words_are_not_fluent(wordkiln, tmp_path, models):
     lines = wordkiln("filter", models / "words.wk", "a.txt", "-o", "-", "--annotate", "p").stdout
     strange, fluent, empty = (line.split("\t")[1] for line in lines.splitlines())
     assert plain[0] < plain[1] == pytest.approx(float(fluent), rel=1e-4)
-    assert float(strange) > 2 * plain[1] and empty == ""
+    assert float(strange) > 50 * plain[1] and empty == ""
     for rule in ("--max", 1.5 * plain[1]), ("--top", "34%"):
         assert wordkiln("filter", models / "words.wk", "a.txt", "-o", "-",
                         *rule).stdout == known + "\n"
@@ -255,6 +255,8 @@ def test_a_wrong_command_loses_nothing(wordkiln, tmp_path, models, arguments, me
 @pytest.mark.parametrize("text, message", [
     ("", "s.yaml:1: expected `key: value`"),
     ("steps: []", "no `steps`"),
+    ("steps:\n- model: words.wk\n---\nannotate: true", "s.yaml:4: this is a second YAML document"),
+    ("steps:\n- {model: topics.wk, keep: []}", "keep: the list is empty"),
     ("steps:\n  model: words.wk", "s.yaml:1: steps: expected a list"),
     ("steps:\n- {model: words.wk", "not valid YAML"),
     ("steps:\n- model: words.wk\n  maxx: 3", "s.yaml:3: maxx: unknown key (did you mean 'max'?)"),
@@ -270,3 +272,12 @@ def test_a_wrong_file_of_steps_is_explained(wordkiln, tmp_path, models, text, me
     shutil.copytree(models, tmp_path, dirs_exist_ok=True)
     (tmp_path / "s.yaml").write_text(text)
     assert message in wordkiln.error("filter", "s.yaml", "s.yaml", "-o", "out", status=2)
+
+
+def test_an_empty_archive_and_an_old_output_draw_warnings(wordkiln, tmp_path, models):
+    (tmp_path / "a.txt").write_text("oak\n")
+    (tmp_path / "b.txt.gz").touch()
+    flags = ("-o", "out", "--keep", "trees")
+    assert "warning" not in wordkiln("filter", models / "topics.wk", "a.txt", *flags).stderr
+    messages = wordkiln("filter", models / "topics.wk", "b.txt.gz", *flags).stderr
+    assert "b.txt.gz: it has no bytes" in messages and "out/a.txt: it is not from" in messages

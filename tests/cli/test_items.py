@@ -179,3 +179,12 @@ def test_mistakes_with_a_log_name_their_cure(wordkiln, tmp_path):
     assert "--group-by" in wordkiln.error(*train, "log.csv", *LOG[2:], status=2)
     assert "--group-by one of" in wordkiln.error(*train, "log.csv", *LOG[2:], "--group-by", "who")
     assert "no label" in wordkiln.error(*train, "log.csv", *LOG, "--model", "classifier", status=2)
+
+
+def test_a_line_may_be_one_item_with_spaces_and_unknown_items_are_counted(wordkiln):
+    wordkiln("train", ROOT / "configs/items.yaml", "-i", ROOT / "data/events.csv", "-o", "m.wk",
+             "--group-by", "user", "--order-by", "time", "--text-field", "item")
+    result = wordkiln("recommend", "m.wk", "-k", 1, stdin="sleeping bag\ntent kayak canoe\n")
+    assert "no known item" not in result.stderr and "histories: 2" in result.stderr
+    assert result.stdout.split("\t")[1] in (
+        "tent", "camping mat", "head torch", "gas stove", "water filter")

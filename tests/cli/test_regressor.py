@@ -210,3 +210,10 @@ def test_a_classifier_of_measurements_points_to_the_regressor(wordkiln, tmp_path
 
     assert warns([n % 20 / 10 for n in range(200)]) and warns(range(100, 200))
     assert not warns([n % 60 for n in range(600)]) and not warns([1.0, 2.0, 3.0] * 20)
+
+
+def test_a_stray_score_is_named(wordkiln, tmp_path):
+    rows = list(graded(100))
+    assert "warning" not in wordkiln(*TRAIN, write(tmp_path / "a.jsonl", rows)).stderr
+    assert "the score 2024 is so far" in wordkiln(
+        *TRAIN, write(tmp_path / "a.jsonl", [*rows, ("good", 2024)])).stderr

@@ -293,3 +293,15 @@ def test_python_runs_the_steps_that_the_command_does(command, classifier, next_w
         wordkiln.filter([{"model": next_words, "topp": 0.1}], "a.parquet", "out")
     with pytest.raises(ValueError, match="single model"):
         wordkiln.filter(steps, "a.parquet", "out", min=0)
+
+
+def test_a_data_set_s_description_is_no_shard(classifier, tmp_path):
+    (tmp_path / "hub").mkdir()
+    pq.write_table(pa.table({"text": ["oak", "elm"], "Tree": [1, 2]}), tmp_path / "hub/0.parquet")
+    (tmp_path / "hub/README.md").write_text("oak\n")
+    (tmp_path / "hub/dataset_info.json").write_text('{"text": "oak"}\n')
+    stats = wordkiln.filter(classifier, tmp_path / "hub", tmp_path / "out", keep="trees")
+    assert (stats["files"], stats["records"]) == (1, 2)
+    with pytest.raises(ValueError, match="already"):
+        wordkiln.filter(classifier, tmp_path / "hub", tmp_path / "out", label="trees",
+                        annotate="tree")

@@ -1,6 +1,6 @@
 #include "wordkiln/model.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "arrays.h"
 #include "context.h"
@@ -78,6 +78,7 @@ void bind_model(nb::module_& module) {
              });
            })
       .def_prop_ro("options", &TrainedModel::options)
+      .def_prop_ro("is_regressor", &TrainedModel::is_regressor)
       .def_prop_ro("words", &TrainedModel::words)
       .def_prop_ro("labels", &TrainedModel::labels)
       .def("info_json", describe_as_json)

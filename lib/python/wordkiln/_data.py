@@ -179,6 +179,9 @@ def source_of(data: Data, labels: Labels | None = None,
     if labels is not None:  # last, as it may skip a record
         if hasattr(labels, "columns") or hasattr(labels, "tocsr"):
             raise TypeError("`labels` must have an item for each text, and cannot be a table")
+        if isinstance(labels, str):
+            raise TypeError("`labels` must have an item for each text, not str; to name a column, "
+                            f"give label_field={labels!r:.60} and model='classifier'")
         if _marks_labels(labels):
             labels = [np.flatnonzero(row) for row in labels]
         items = _items_of("`labels` must have an item for each text", labels)

@@ -125,7 +125,7 @@ class Model:
 
     @cached_property
     def _is_regressor(self) -> bool:
-        return self._trained.options.model == "regressor"
+        return self._trained.is_regressor
 
     # The type of an answer depends on the model, so `Any` stands for a regressor's.
     @overload

@@ -60,10 +60,15 @@ class DocumentIndex:
         return results[0] if is_one_text(queries) else results
 
 
+def _item(value: object) -> object:
+    """pandas makes whole numbers floats as soon as one is missing."""
+    return int(value) if isinstance(value, (float, np.floating)) and value.is_integer() else value
+
+
 def known_items(words: _native.Vocabulary, among: Iterable[object]) -> list[int]:
     if isinstance(among, (str, bytes)):
         raise TypeError("`among` must be a collection of items, not one str")
-    ids = [words.find(item if isinstance(item, bytes) else str(item)) for item in among]
+    ids = [words.find(item if isinstance(item, bytes) else str(_item(item))) for item in among]
     known = [number for number in ids if number is not None]
     if not known:
         raise ValueError("none of the items of `among` is in the model")
@@ -75,7 +80,7 @@ def known_items(words: _native.Vocabulary, among: Iterable[object]) -> list[int]
 def _is_one_history(histories: Any) -> bool:
     is_flat = isinstance(histories, (list, tuple)) or getattr(histories, "ndim", None) == 1
     return is_flat and paths_in(histories) is None and all(
-        isinstance(item, (str, bytes, numbers.Integral, np.integer)) for item in histories)
+        isinstance(_item(item), (str, bytes, numbers.Integral)) for item in histories)
 
 
 def recommend(recommender: _native.Recommender, names: list[str], histories: Any, k: int,
@@ -83,7 +88,7 @@ def recommend(recommender: _native.Recommender, names: list[str], histories: Any
               reading: Mapping[str, object]) -> Items | list[Items] | dict[Id, Items]:
     is_one = is_one_text(histories) or _is_one_history(histories)
     if is_one:
-        histories = [histories if is_one_text(histories) else list(histories)]
+        histories = [histories if is_one_text(histories) else [*map(_item, histories)]]
     found = recommender.recommend(source_of(histories, None, reading_of(reading)),
                                   count_of("k", k), quiet(threads))
     rankings = [[(names[item], score) for item, score in pairs] for _, _, pairs in found]

@@ -4,7 +4,6 @@
 #include <map>
 #include <numeric>
 
-#include "wordkiln/base/error.h"
 #include "wordkiln/classifier/cross_validation.h"
 #include "wordkiln/classifier/hyperparameters.h"
 #include "wordkiln/eval/excerpt.h"
@@ -13,7 +12,7 @@ namespace wordkiln {
 namespace {
 
 // For each of the `count` most doubted examples, its rank. Ties go to the earlier one.
-std::map<size_t, size_t> worst_of(const std::vector<Verdict>& verdicts, size_t count) {
+std::map<size_t, size_t> worst_of(const std::vector<LabelVerdict>& verdicts, size_t count) {
   std::vector<uint32_t> order(verdicts.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](uint32_t id) { return verdicts[id].doubt; });
@@ -39,7 +38,7 @@ Audit audit_labels(const Source& input, const InitialModel& initial, Options opt
   options.resume = false;
   const Source records = cached(input);
   const ClassifierData data = read_classifier_data(*records, initial, options, context);
-  const std::vector<Verdict> verdicts = cross_validate(data, data.resolve(options), context);
+  const std::vector<LabelVerdict> verdicts = cross_validate(data, data.resolve(options), context);
   const Vocabulary& labels = data.untrained.labels;
 
   const std::map<size_t, size_t> ranks = worst_of(verdicts, count);
@@ -52,7 +51,7 @@ Audit audit_labels(const Source& input, const InitialModel& initial, Options opt
     if (!became_an_example(record, labels)) continue;
     const auto found = ranks.find(example++);
     if (found == ranks.end()) continue;
-    const Verdict& verdict = verdicts[found->first];
+    const LabelVerdict& verdict = verdicts[found->first];
     Suspect& suspect = audit.suspects[found->second];
     suspect = {number,        record.line, record.id,    record.id_is_number, excerpt_of(record),
                record.labels, {},          verdict.doubt};

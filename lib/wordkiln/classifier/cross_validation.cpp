@@ -22,8 +22,8 @@ constexpr double kMostTrustedDoubt = 0.97;
 constexpr double kMostDistrusted = 0.3;
 constexpr float kEvenOdds = 0.5;
 
-Verdict judge(const Example& example, const LabelScores& chances, bool exclusive) {
-  Verdict verdict;
+LabelVerdict judge(const Example& example, const LabelScores& chances, bool exclusive) {
+  LabelVerdict verdict;
   double agreed = 0;
   std::vector<float> unseen(example.labels.size());  // a tree's search may miss a label
   for (size_t k = 0; k < unseen.size(); ++k) unseen[k] = example.value(k);
@@ -64,8 +64,8 @@ class CrossValidation {
   }
 
   // No model learns from the examples that are `distrusted`.
-  std::vector<Verdict> run(const std::vector<bool>& distrusted) const {
-    std::vector<Verdict> verdicts(data_.examples->size());
+  std::vector<LabelVerdict> run(const std::vector<bool>& distrusted) const {
+    std::vector<LabelVerdict> verdicts(data_.examples->size());
     const size_t at_once =
         models_side_by_side(data_, {&choice_.options, 1}, context_.thread_count());
     std::atomic<uint64_t> done = 0;
@@ -86,7 +86,7 @@ class CrossValidation {
 
  private:
   void judge_all(const Model& model, std::span<const uint32_t> ids,
-                 std::vector<Verdict>& verdicts) const {
+                 std::vector<LabelVerdict>& verdicts) const {
     const std::unique_ptr<LabelScorer> scorer = make_label_scorer(model);
     Featurizer featurizer(*data_.space, model.options.pretrained_weight);
     IdGroups vector;
@@ -112,11 +112,11 @@ class CrossValidation {
 }  // namespace
 
 // Wrong labels mislead the judges too, so a second round trains without the clearest of them.
-std::vector<Verdict> cross_validate(const ClassifierData& data, const Options& options,
-                                    const Context& context) {
+std::vector<LabelVerdict> cross_validate(const ClassifierData& data, const Options& options,
+                                         const Context& context) {
   const CrossValidation rounds(data, options_for_judging(options, data), context);
   std::vector<bool> distrusted(data.examples->size());
-  std::vector<Verdict> first = rounds.run(distrusted);
+  std::vector<LabelVerdict> first = rounds.run(distrusted);
   for (size_t id = 0; id < first.size(); ++id) distrusted[id] = first[id].doubt > kMostTrustedDoubt;
   const auto count = static_cast<double>(std::count(distrusted.begin(), distrusted.end(), true));
   if (count == 0 || count > kMostDistrusted * static_cast<double>(first.size())) return first;

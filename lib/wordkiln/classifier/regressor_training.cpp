@@ -46,6 +46,29 @@ ScoreCurve face_value(const ClassifierData& data, std::span<const float> weights
   return {data.score_origin + mean, std::max(std::sqrt(variance), 1e-30)};
 }
 
+// Errors count by their square, so one stray score can outweigh all the others.
+void warn_of_stray_score(const ClassifierData& data, const Context& context) {
+  constexpr size_t kFewestToJudge = 30;
+  constexpr double kMostShareOfVariance = 0.5;
+  const Examples& examples = *data.examples;
+  double mean = 0;
+  for (size_t i = 0; i < examples.size(); ++i)
+    mean += examples[i].value(0) / static_cast<double>(examples.size());
+  double squares = 0;
+  float furthest = examples[0].value(0);
+  for (size_t i = 0; i < examples.size(); ++i) {
+    const float score = examples[i].value(0);
+    squares += std::pow(score - mean, 2);
+    if (std::abs(score - mean) > std::abs(furthest - mean)) furthest = score;
+  }
+  if (examples.size() < kFewestToJudge ||
+      std::pow(furthest - mean, 2) <= kMostShareOfVariance * squares)
+    return;
+  context.warn(
+      fmt::format("the score {:g} is so far from the others that it outweighs them all; check it",
+                  data.score_origin + furthest));
+}
+
 Options with_training_chosen(Options options, const ClassifierData& data) {
   const double epoch = data.features_per_example * static_cast<double>(data.examples->size());
   if (options.epochs == kAuto) {
@@ -55,6 +78,10 @@ Options with_training_chosen(Options options, const ClassifierData& data) {
   if (options.dropout == kAutoReal)
     options.dropout = data.features_per_example < kFewFeatures ? 0 : kUsualDropout;
   return options;
+}
+
+size_t trial_epochs(const Options& options) {
+  return std::min(options.epochs, static_cast<size_t>(kMostEpochs));
 }
 
 class RateTrials {
@@ -70,7 +97,7 @@ class RateTrials {
     Options trial = options;
     trial.output.clear();  // so that it keeps no checkpoint
     trial.deterministic = false;
-    trial.epochs = std::min(options.epochs, static_cast<size_t>(kMostEpochs));
+    trial.epochs = trial_epochs(options);
     std::vector<float> multiples{1};
     if (options.lr == kAutoReal) {
       trial.lr = kUsualRate;
@@ -159,8 +186,7 @@ Choice choose_by_trials(const ClassifierData& data, Options options, std::span<c
   const RateTrials trials(data, weights, folds, curve);
   const auto best_of = [&](std::vector<Choice> wave) {
     std::atomic<uint64_t> done = 0;
-    const uint64_t total =
-        wave.size() * folds.trained * std::min(options.epochs, static_cast<size_t>(kMostEpochs));
+    const uint64_t total = wave.size() * folds.trained * trial_epochs(options);
     parallel_for(wave.size(), context.thread_count(), [&](size_t index, size_t /*thread*/) {
       wave[index] = trials.run(wave[index].options, context, done, total);
     });
@@ -224,6 +250,7 @@ Trainer prepare_regressor(const RecordSource& input, const InitialModel& initial
     throw UsageError("$init: a regressor can start only from another regressor");
   const auto data = std::make_shared<const ClassifierData>(
       read_classifier_data(input, initial, options, context));
+  warn_of_stray_score(*data, context);
   return [=](const Options& chosen, const Validator& validate, const Context& run) {
     return train_regressor(*data, chosen, validate, run);
   };

@@ -34,10 +34,11 @@ struct Hits {
 
 class Sequences : public TestSet {
  public:
-  Sequences(TestInput& input, const EvalOptions& options)
+  Sequences(TestInput& input, const TestSettings& options)
       : name_(input.name()),
         k_(options.k.value_or(kDefaultK)),
         tests_last_(options.hold_out_last),
+        warns_(options.once),
         by_(options.by.value_or(tests_last_ ? RankBy::context : RankBy::cosine)) {
     const auto stream = input.open(Reading::corpus);
     bool continues = false;
@@ -78,6 +79,7 @@ class Sequences : public TestSet {
     Hits popular_hits;
     uint64_t tests = 0;
     uint64_t known = 0;
+    uint64_t blind = 0;
     for (size_t first = 0; first < records_.size(); first += batch) {
       std::vector<History> histories;
       std::vector<uint32_t> lasts;
@@ -93,7 +95,12 @@ class Sequences : public TestSet {
         hits.look_for(lasts[i], answers[i]);
         popular_hits.look_for(lasts[i], ranker.popular(histories[i], k_));
         if (lasts[i] != Vocabulary::kAbsent && has_known_item(histories[i])) ++known;
+        if (!has_known_item(histories[i])) ++blind;
       }
+    }
+    if (blind > 0 && warns_) {
+      context.warn(
+          fmt::format("histories that have no known item, and got the most frequent: {}", blind));
     }
     const auto count = static_cast<double>(tests);
     return {.metrics = {{"hit_rate", Fraction{hits.count / count}},
@@ -147,6 +154,7 @@ class Sequences : public TestSet {
   std::string name_;
   size_t k_;
   bool tests_last_;
+  bool warns_;
   RankBy by_;
 
   std::vector<Record> records_;

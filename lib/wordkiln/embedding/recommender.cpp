@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/text/tokenizer.h"
 
@@ -23,6 +24,10 @@ ItemRanker::ItemRanker(const Model& model, std::vector<uint32_t> among, RankBy b
       search_(model, items_, std::move(among), by, context) {}
 
 History ItemRanker::history_of(const Record& record) const {
+  if (record.tokens.empty() && !record.text.empty()) {  // an item of a log may hold spaces
+    const uint32_t whole = items_.words().find(trim(record.text));
+    if (whole != Vocabulary::kAbsent) return {whole};
+  }
   Tokenizer tokenizer(tokenizer_);
   History history;
   for (const std::string_view item : tokenizer.split(record))

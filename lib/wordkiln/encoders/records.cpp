@@ -1,7 +1,6 @@
 #include "wordkiln/encoders/records.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "wordkiln/base/permutation.h"
 #include "wordkiln/base/threads.h"

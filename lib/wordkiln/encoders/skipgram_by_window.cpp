@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "wordkiln/encoders/bag.h"
 #include "wordkiln/encoders/crowding.h"
 #include "wordkiln/encoders/window_encoders.h"

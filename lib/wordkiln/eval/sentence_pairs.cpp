@@ -50,8 +50,13 @@ class SentencePairs final : public TestSet {
     if (!columns)
       throw Error("{}: no sentence pairs; expected two texts and a rating a row", name_);
     SkippedLines skipped;
+    const size_t width = std::max(columns->second, columns->rating) + 1;
+    for (size_t i = 1; i < columns->first_row; ++i) {  // between the header and the first rating
+      if (rows[i - 1].cells.size() >= width) skipped.add(rows[i].line);
+    }
     for (auto& [line, cells] : std::span(rows).subspan(columns->first_row)) {
-      const bool is_whole = cells.size() > std::max(columns->second, columns->rating);
+      const bool is_whole = cells.size() >= width && !cells[columns->first].empty() &&
+                            !cells[columns->second].empty();
       if (const auto rating = is_whole ? parse_rating(cells[columns->rating]) : std::nullopt) {
         texts_.emplace_back(std::move(cells[columns->first]), std::move(cells[columns->second]));
         ratings_.push_back(*rating);

@@ -4,6 +4,7 @@
 
 #include "wordkiln/base/strings.h"
 #include "wordkiln/eval/correlation.h"
+#include "wordkiln/eval/pair_table.h"
 #include "wordkiln/eval/word_file.h"
 #include "wordkiln/eval/word_tests.h"
 #include "wordkiln/vectors/word_vectors.h"
@@ -21,9 +22,7 @@ std::optional<PairLine> pair_in(std::string_view line) {
   for (const char separator : kCellSeparators) {
     const auto cells = split_cells(line, separator);
     if (cells.size() != 3 || cells[1].empty()) continue;
-    std::string number(cells[2]);
-    std::replace(number.begin(), number.end(), ',', '.');
-    if (const auto rating = parse_number<double>(number)) return {{cells[0], cells[1], *rating}};
+    if (const auto rating = parse_rating(cells[2])) return {{cells[0], cells[1], *rating}};
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "wordkiln/filter/pass.h"
 #include "wordkiln/io/output_file.h"
@@ -155,6 +156,7 @@ FilterStats filter_files(const Steps& steps, std::span<const std::string> paths,
           input_name(file.input));
     }
   }
+  if (context.cluster.rank() == 0) warn_of_doubtful_files(files, directory, options, context);
   FilterStats stats = FilterRun(steps, files, directory, options, context).run();
   stats.files = files.size();
   if (!options.stats.empty() && context.cluster.rank() == 0) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/io/parquet.h"
@@ -92,6 +93,31 @@ std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
   check_outputs(files, options);
   if (!options.stats.empty()) check_output(options.stats, inputs);
   return files;
+}
+
+void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string& directory,
+                            const FilterOptions& options, const Context& context) {
+  namespace fs = std::filesystem;
+  std::set<fs::path> outputs{fs::path(options.stats).lexically_normal()};
+  std::error_code ignored;
+  for (const FilterFile& file : files) {
+    outputs.insert(fs::path(file.output).lexically_normal());
+    if (compression_named_by(file.input) == Compression::none ||
+        fs::file_size(file.input, ignored) != 0)
+      continue;
+    context.warn(
+        fmt::format("{}: it has no bytes, which a whole compressed file never has; copy it again",
+                    printable(file.input)));
+  }
+  if (directory == kStandardStream) return;
+  for (const auto& entry : fs::recursive_directory_iterator(directory, ignored)) {
+    if (!entry.is_regular_file(ignored) || entry.path().filename().string().starts_with('.') ||
+        outputs.contains(entry.path().lexically_normal()))
+      continue;
+    return context.warn(
+        fmt::format("{}: it is not from this run's inputs; remove it if it is out of date",
+                    printable(entry.path().string())));
+  }
 }
 
 }  // namespace wordkiln

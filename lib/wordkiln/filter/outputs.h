@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/filter/settings.h"
 
 namespace wordkiln {
@@ -20,5 +21,9 @@ struct FilterFile {
 // UsageError if two would share a file, or if one or the statistics would replace an input.
 std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
                                     const std::string& directory, const FilterOptions& options);
+
+// Of inputs that are empty though compressed, and of other files among the outputs.
+void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string& directory,
+                            const FilterOptions& options, const Context& context);
 
 }  // namespace wordkiln

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "wordkiln/base/strings.h"
 #include "wordkiln/data/file_source.h"
 #include "wordkiln/data/parquet_stream.h"
 #include "wordkiln/io/parquet.h"
@@ -67,7 +68,9 @@ class ParquetShard final : public Shard {
       throw Error("{}: Parquet gets new columns; leave out $annotate_in", stream_.file());
     const ParquetFile& table = stream_.table();
     for (const AddedColumn& column : columns_of(annotations.back())) {
-      if (std::count(table.names().begin(), table.names().end(), column.name) > 0)
+      if (std::ranges::any_of(table.names(), [&](const std::string& name) {
+            return ascii_lower(name) == ascii_lower(column.name);  // as SQL compares them
+          }))
         throw Error("{}: {}", stream_.file(), name_is_taken("column", column.name));
     }
     for (size_t i = 0; i < outputs.size(); ++i) {

@@ -102,7 +102,11 @@ class StepsFile {
  private:
   YAML::Node load() const {
     try {
-      return YAML::Load(read_config_text(path_));
+      const std::vector<YAML::Node> documents = YAML::LoadAll(read_config_text(path_));
+      if (documents.size() > 1 && !documents[1].IsNull())
+        throw UsageError("{}: this is a second YAML document; remove the `---` above it",
+                         place(documents[1].Mark()));
+      return documents.empty() ? YAML::Node() : documents[0];
     } catch (const YAML::Exception& error) {
       throw UsageError("{}: not valid YAML ({})", place(error.mark), printable(error.msg));
     }
@@ -157,6 +161,7 @@ class StepsFile {
         step.model = path_from_config(scalar(setting, value), path_);
       } else {
         add_values(value, setting);
+        if (setting.values.empty()) throw UsageError("{}: the list is empty", setting.origin);
         step.conditions.push_back(setting);
       }
     }

@@ -1,8 +1,6 @@
 #include "wordkiln/formats/vector_export.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <optional>
 #include <utility>
 

@@ -24,9 +24,10 @@ class CsvParser final : public RecordParser {
         layout_(find_csv_layout(lines, options, reading)),
         row_(layout_.dialect) {
     if (layout_.first_row_line > 0) {
-      lines_.progress().note(fmt::format("{}: no header, so line {} is data; column {} is the text",
-                                         lines_.name(), layout_.first_row_line,
-                                         layout_.fields.text[0] + 1));
+      lines_.progress().note(
+          fmt::format("{}: no header, so line {} is data; column {} is the text. If that line is a "
+                      "header, give its names",
+                      lines_.name(), layout_.first_row_line, layout_.fields.text[0] + 1));
     }
     if (options.label_from == LabelFrom::positions) label_names_ = label_column_names(options);
     for (const size_t column : layout_.fields.label_columns) {

@@ -62,6 +62,12 @@ std::vector<std::string> files_under(const std::string& directory) {
     throw Error("{}: cannot list its files: {}; {}", printable(directory), error.code().message(),
                 cure_for(error.code().value(), "check its permissions"));
   }
+  if (std::ranges::any_of(files,
+                          [](const std::string& file) { return file.ends_with(".parquet"); })) {
+    std::erase_if(files, [](const fs::path& file) {  // what describes a data set on a hub
+      return file.extension() == ".md" || file.filename().string().starts_with("dataset_info");
+    });
+  }
   std::sort(files.begin(), files.end());
   return files;
 }

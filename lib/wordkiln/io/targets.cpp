@@ -10,13 +10,15 @@ namespace wordkiln {
 namespace {
 
 constexpr float kLeastShareOfALabel = 0.5;
+constexpr float kRounding = 1e-3;  // fastText's probabilities reach 1.00001
 // The difference of two scores must fit a float.
 constexpr double kLargestScore = 1e30;
 
 std::string resolve_shares(Record& record) {
   std::vector<LabelShare>& shares = record.shares;
   double total = 0;
-  for (const auto& [label, share] : shares) {
+  for (auto& [label, share] : shares) {
+    if (share > 1 && share < 1 + kRounding) share = 1;
     if (!(share >= 0 && share <= 1))
       return fmt::format("the share {} of the label {} is not from 0 to 1", share, quote(label));
     total += share;

@@ -80,6 +80,8 @@ MatrixView<const float> WordScorer::encode(std::span<const uint32_t> ids, size_t
 
 void WordScorer::score(std::span<const uint32_t> ids, size_t first, std::span<float> losses,
                        std::optional<uint32_t> stand_in) {
+  // ln 100. Without it, the easy words between unknown ones make gibberish look fluent.
+  constexpr double kUnseenCost = 4.6;
   const MatrixView<const float> contexts = encode(ids, first, losses.size());
   const std::vector<double> sums =
       model_.tree ? std::vector<double>(losses.size()) : log_partitions(contexts);
@@ -87,7 +89,7 @@ void WordScorer::score(std::span<const uint32_t> ids, size_t first, std::span<fl
     const uint32_t word = ids[first + k] == Corpus::kRecordEnd ? model_.end_word : ids[first + k];
     double loss = unnormalised_loss(contexts.row(k), word);
     if (stand_in && word == model_.unknown_word)
-      loss = std::max(loss, unnormalised_loss(contexts.row(k), *stand_in));
+      loss = std::max(loss, unnormalised_loss(contexts.row(k), *stand_in) + kUnseenCost);
     losses[k] = std::max(static_cast<float>(sums[k] + loss), 0.0F);
   }
 }

@@ -1,7 +1,5 @@
 #include "wordkiln/losses/negative_sampling.h"
 
-#include <numeric>
-
 #include "wordkiln/kernels/scalar.h"
 #include "wordkiln/losses/gathered_rows.h"
 #include "wordkiln/losses/shared_negatives.h"

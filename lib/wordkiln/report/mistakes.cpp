@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "wordkiln/eval/classification.h"
+#include "wordkiln/eval/classification_tally.h"
 #include "wordkiln/eval/excerpt.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/registry/kinds.h"

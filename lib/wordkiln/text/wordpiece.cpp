@@ -127,8 +127,8 @@ void WordPiece::encode(std::string_view text, std::vector<uint32_t>& ids) const 
     normalize(raw, normal);
     split_at(normalized_, normal, ids, [&](std::string_view words) { add_words(words, ids); });
   });
-  std::erase(ids, rules_.unknown);
   if (ids.size() > rules_.most_tokens) ids.resize(rules_.most_tokens);
+  std::erase(ids, rules_.unknown);
 }
 
 void WordPiece::normalize(std::string_view text, std::string& out) const {

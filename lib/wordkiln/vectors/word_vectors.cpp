@@ -156,12 +156,10 @@ Matrix<float> WordVectors::unit_vectors(std::span<const uint32_t> ids,
 
 Model with_vectors_as_input(Model model) {
   if (!sums_word_vectors(model.options)) return model;
-  const WordVectors vectors(model);
-  Matrix<float> rows(vectors.size(), vectors.dim());
-  for (size_t id = 0; id < rows.rows(); ++id) vectors.copy_vector(id, rows.view().row(id));
+  Tensor sums = WordVectors(model).dense();
   erase_table(model, kInputTable);
   erase_table(model, kOutputTable);
-  model.tensors[kInputTable] = Tensor::of(std::move(rows));
+  model.tensors[kInputTable] = std::move(sums);
   model.options.word_vectors = WordVectorKind::input;
   return model;
 }
