@@ -94,7 +94,7 @@ def test_pooled_texts_are_near_their_category(wordkiln, data, words):
                      [sense.category for sense in senses()[-4000:]]) > 0.53
 
 
-@pytest.mark.parametrize("mode, floor", [("dbow", 0.64), ("dbow_words", 0.64), ("dm", 0.57)])
+@pytest.mark.parametrize("mode, floor", [("dbow", 0.64), ("dbow_words", 0.64), ("dm", 0.65)])
 def test_documents_are_near_their_category(wordkiln, mode, floor):
     """A document is the definitions of sister senses. Every other one is inferred."""
     sisters = collections.defaultdict(list)

@@ -106,10 +106,12 @@ void fuzz_model(std::string_view bytes) {
     vectors.copy_vector(vectors.size() - 1, vector);
     vectors.sentence_vector(records[0], vector);
   });
+  allowing_refusal([&] { kind_of(model.options).embedder(model)(records[0]); });
   const auto predictor = kind_of(model.options).predictor(model);
   std::vector<Prediction> best;
   for (const Record& record : records) {
     allowing_refusal([&] {
+      if (predictor->is_regressor()) return require(!std::isnan(predictor->estimate(record)));
       predictor->predict(record, 3, 0, best);
       for (const auto [id, probability] : best)
         require(id < predictor->classes().size() && !std::isnan(probability));

@@ -26,7 +26,7 @@ def test_an_example_runs(tmp_path, texts, labels, block):
             pytest.importorskip(engine)
     for shipped in ("configs", "data"):
         shutil.copytree(ROOT / shipped, tmp_path / shipped)
-    wordkiln.train(texts, output=tmp_path / "wiki.wk", dim=4, epochs=1)
+    wordkiln.train(texts, output=tmp_path / "wiki.wk", dim=4, epochs=1, subsample=0)
     (tmp_path / "corpus.txt").write_text("\n".join(texts))
     (tmp_path / "crawl").mkdir()
     (tmp_path / "crawl/0.jsonl").write_text(

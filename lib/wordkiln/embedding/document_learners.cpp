@@ -47,6 +47,11 @@ DocumentLearners::DocumentLearners(const Options& options, std::span<const uint6
   }
   std::vector<float>& rates = encoding_.words.rates;
   rates.resize(encoding_.word_rows, 1);
+  // Fast words would learn each text's topic themselves, and leave its document nothing.
+  constexpr float kWordShareUnderMemory = 0.2;
+  if (documents.mode == DocMode::dm) {
+    for (float& rate : rates) rate *= kWordShareUnderMemory;
+  }
   for (size_t row = 0; row < documents.rows; ++row) {
     rates.push_back(document_rate(kept_words_[row]) *
                     (documents.rates.empty() ? 1 : documents.rates[row]));
