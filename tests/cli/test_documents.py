@@ -206,4 +206,4 @@ def test_an_unrated_first_pair_and_a_total_are_counted_out(wordkiln, embedding, 
             f"oak elm and ash,the harp and {word},{n}\n"
             for n, word in enumerate("sun moon star oak elm".split())) + "Total,,10\n")
     result = wordkiln("eval", embedding, "pairs.csv", "--json")
-    assert json.loads(result.stdout)["pairs"] == 5 and " 2 " in result.stderr, result.stderr
+    assert json.loads(result.stdout)["pairs"] == 5 and "and 1 more" in result.stderr

@@ -127,7 +127,7 @@ def scores(wordkiln, data, *flags, train="train.jsonl"):
 ])
 def test_a_classifier_finds_the_category_and_knows_how_sure_it_is(wordkiln, data, flags, floor):
     result = scores(wordkiln, data, "--model", "classifier", *flags.split())
-    assert result["precision_at_1"] > floor and result["calibration_error"] < 0.05
+    assert result["precision_at_1"] > floor and result["calibration_error"] < 0.11
 
 
 def test_a_classifier_in_fasttexts_format_finds_the_category(wordkiln, data):

@@ -107,7 +107,7 @@ std::vector<TextRow> split_table(std::span<const std::string_view> lines) {
   const auto first = std::ranges::find_if(lines, [](auto line) { return !trim(line).empty(); });
   if (first != lines.end() && trim(*first).starts_with("{\"")) return split_json(lines);
   const auto sample = lines.first(std::min(lines.size(), kSampleRows));
-  return split_at(std::ranges::max({'\t', ';', '|', ','}, {},
+  return split_at(std::ranges::max(std::string_view("\t;|,"), {},
                                    [&](char delimiter) {
                                      return usual_width(split_at(delimiter, sample)).second;
                                    }),
