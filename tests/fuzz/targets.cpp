@@ -26,8 +26,10 @@
 namespace wordkiln {
 namespace {
 
-void require(bool condition) {
-  if (!condition) std::abort();
+void require(bool condition, int line = __builtin_LINE()) {
+  if (condition) return;
+  fmt::print(stderr, "the requirement on line {} does not hold\n", line);
+  std::abort();
 }
 
 template <class Action>

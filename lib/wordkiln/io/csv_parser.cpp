@@ -97,8 +97,9 @@ class CsvParser final : public RecordParser {
   // The next line of `held_`, without its ending.
   std::string_view take_line() {
     const std::string_view rest = std::string_view(held_).substr(read_);
-    const size_t size =
-        lines_.holds_requests() ? std::min(rest.find('\n'), rest.size()) : find_line_ending(rest);
+    const bool only_lf =
+        lines_.holds_requests() || options_.encoding == kRawEncoding;  // as `lines_`
+    const size_t size = only_lf ? std::min(rest.find('\n'), rest.size()) : find_line_ending(rest);
     read_ = std::min(read_ + size + (rest.substr(size).starts_with("\r\n") ? 2 : 1), held_.size());
     ++next_line_;
     return rest.substr(0, size);
