@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .embeddings import Settings, train
 from .harness import REPEATS, Bench, Benchmark, Table, median, require_module, run_module
+from .word_trainers import Settings, train
 
 K = 10
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from .fasttext import PREDICTED_LINES, natural_lines, write_lines
 from .harness import REPEATS, Bench, Benchmark, Table, require_module, run
-from .python_package import CORPUS_BYTES, run_client, start_of_corpus
-from .word_data import SCORE_COLUMNS, corpus, scores
+from .python_package import CORPUS_MB, run_client
+from .word_data import SCORE_COLUMNS, corpus, corpus_start, scores
 
 
 def predict(bench: Bench) -> Table:
@@ -37,8 +37,8 @@ def predict(bench: Bench) -> Table:
 
 
 def word2vec(bench: Bench) -> Table:
-    text, vectors = start_of_corpus(bench), bench.work / "vectors.bin"
-    table = Table(f"`Word2Vec` on the first {CORPUS_BYTES // 10**6} MB of {corpus(bench).stem} as "
+    text, vectors = corpus_start(bench, CORPUS_MB), bench.work / "vectors.bin"
+    table = Table(f"`Word2Vec` on the first {CORPUS_MB} MB of {corpus(bench).stem} as "
                   "a list of token lists, on one CPU",
                   ["Module", "Arguments", "Seconds", "Speed, times gensim's", *SCORE_COLUMNS])
     for sg in (1, 0):

@@ -37,7 +37,7 @@ def with_static_model(bench: Bench) -> Table:
     static = bench.data_file(STATIC_MODEL)
     for name in ("banking77", "clinc150"):
         queries = write_queries(bench, for_peers(bench, name, "test"))
-        for flags in ((), ("--pretrained", static)):
+        for flags in ([], ["--pretrained", str(static)]):
             precision, training, model = train_and_test(
                 bench, data_file(bench, name, "train"), data_file(bench, name, "test"), *flags)
             prediction = bench.wordkiln("predict", model, queries, "--threads", 1,
@@ -58,10 +58,11 @@ def few_records(bench: Bench) -> Table:
         rows = list(records(data_file(bench, name, "train")))
         test = write_jsonl(bench.work / "test.jsonl", records(data_file(bench, name, "test")))
         for size in (200, 1000):
-            draws = [write_jsonl(bench.work / f"{seed}.jsonl", random.Random(seed).sample(rows, size))
+            draws = [write_jsonl(bench.work / f"{seed}.jsonl",
+                                 random.Random(seed).sample(rows, size))
                      for seed in range(DRAWS)]
             ours = [[train_and_test(bench, draw, test, *flags)[0] for draw in draws]
-                    for flags in ((), ("--pretrained", words), ("--pretrained", static))]
+                    for flags in ([], ["--pretrained", str(words)], ["--pretrained", str(static)])]
             theirs = [100 * float(share) for share in
                       run_module("model2vec_classifier", static, test, *draws).stdout.split()]
             table.add(name, size, *(f"{statistics.mean(each):.1f}" for each in (*ours, theirs)))

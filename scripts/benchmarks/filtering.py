@@ -75,7 +75,8 @@ def two_steps(bench: Bench) -> Table:
 
     def theirs(folder: str) -> Run:
         return fresh(python, Path(__file__).parent / "peers" / "fasttext_filter.py",
-                     bench.work / folder, output, bench.threads, *itertools.chain(*steps))
+                     bench.work / folder, output, bench.threads,
+                     *map(str, itertools.chain(*steps)))
 
     table = Table(f"Language, then a classifier, on {SHARDS * SHARD_BYTES / 1e9:.0f} GB",
                   ["Format", "Seconds", "The loop's, scaled from a tenth", "Times wordkiln's",

@@ -9,9 +9,9 @@ import numpy as np
 
 from .classifiers import for_peers
 from .harness import REPEATS, Bench, Benchmark, Table, Unavailable, Word, run
-from .word_data import corpus
+from .word_data import corpus, corpus_start
 
-CORPUS_BYTES = 10_000_000
+CORPUS_MB = 10
 WORKERS = 8
 MODEL_BYTES = 500_000_000
 DIM = 100
@@ -27,17 +27,10 @@ def run_client(bench: Bench, name: str, *arguments: Word) -> list[float]:
     return [float(number) for number in printed.split()]
 
 
-def start_of_corpus(bench: Bench) -> Path:
-    path = bench.work / "start.txt"
-    with corpus(bench).open("rb") as whole:
-        path.write_bytes(b"".join(whole.readlines(CORPUS_BYTES)))
-    return path
-
-
 def data_forms(bench: Bench) -> Table:
     forms = {"file": "A file", "texts": "A list of texts", "tokens": "A list of token lists",
              "arrow": "An Arrow table"}
-    jobs = {f"Skip-gram on {CORPUS_BYTES // 10**6} MB": ("skipgram", start_of_corpus(bench)),
+    jobs = {f"Skip-gram on {CORPUS_MB} MB": ("skipgram", corpus_start(bench, CORPUS_MB)),
             "A classifier of banking77": ("classifier", for_peers(bench, "banking77", "train"))}
     table = Table("`wordkiln.train` on one thread: the call's seconds, and times the file's",
                   ["Job", *forms.values()])
@@ -76,11 +69,11 @@ def large_fasttext_classifier(bench: Bench) -> tuple[Path, Path]:
     run("fasttext", "supervised", "-input", with_labels(bench, corpus(bench), 20), "-output",
         bench.work / "classifier", "-epoch", 0, "-wordNgrams", 2, "-minn", 3, "-maxn", 5,
         "-dim", DIM, "-bucket", 1_020_000)
-    return bench.work / "classifier.bin", start_of_corpus(bench)
+    return bench.work / "classifier.bin", corpus_start(bench, CORPUS_MB)
 
 
 def large_classifier(bench: Bench) -> tuple[Path, Path]:
-    text, model, labels = start_of_corpus(bench), bench.work / "classifier.wk", 128
+    text, model, labels = corpus_start(bench, CORPUS_MB), bench.work / "classifier.wk", 128
     bench.wordkiln("train", "--model", "classifier", "-i", with_labels(bench, text, labels),
                    "-o", model, "--head", "low_rank", "--dim", labels, "--min-count", 1,
                    "--max-features", MODEL_BYTES // (4 * labels + 12), "--epochs", 1, "--lr", 0.1,

@@ -115,7 +115,7 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):  # type: ignore[misc]
         if self.negative > 0:
             self.syn1neg[...] = self.wv.vectors
 
-    def _input(self) -> _DocumentInput:  # type: ignore[override]
+    def _input(self) -> _DocumentInput:
         return _DocumentInput(self, _corpora[self].tagged)
 
     def train(self, corpus_iterable: Any = None, corpus_file: Any = None, *args: Any,
@@ -161,5 +161,5 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):  # type: ignore[misc]
         return self._inference().infer(
             words, self.wv.vectors if self.dm else NO_TABLE,
             self.syn1neg if self.negative else NO_TABLE, self.syn1 if self.hs else NO_TABLE,
-            int(epochs or self.epochs), float(alpha or self.alpha),
+            epochs or int(self.epochs), float(alpha or self.alpha),
             float(min_alpha or self.min_alpha), int(self.seed) % 2**64)
