@@ -14,8 +14,13 @@ from .word_data import corpus
 STATIC_MODEL = "static-model"
 DRAWS = 5
 THIN_LABELS = 1500
+ALONE: list[Word] = []
 
 Labelled = tuple[list[str], str]
+
+
+def pretrained(path: Path) -> list[Word]:
+    return ["--pretrained", path]
 
 
 def write_jsonl(path: Path, rows: Iterable[Labelled]) -> Path:
@@ -37,7 +42,7 @@ def with_static_model(bench: Bench) -> Table:
     static = bench.data_file(STATIC_MODEL)
     for name in ("banking77", "clinc150"):
         queries = write_queries(bench, for_peers(bench, name, "test"))
-        for flags in ([], ["--pretrained", str(static)]):
+        for flags in (ALONE, pretrained(static)):
             precision, training, model = train_and_test(
                 bench, data_file(bench, name, "train"), data_file(bench, name, "test"), *flags)
             prediction = bench.wordkiln("predict", model, queries, "--threads", 1,
@@ -62,7 +67,7 @@ def few_records(bench: Bench) -> Table:
                                  random.Random(seed).sample(rows, size))
                      for seed in range(DRAWS)]
             ours = [[train_and_test(bench, draw, test, *flags)[0] for draw in draws]
-                    for flags in ([], ["--pretrained", str(words)], ["--pretrained", str(static)])]
+                    for flags in (ALONE, pretrained(words), pretrained(static))]
             theirs = [100 * float(share) for share in
                       run_module("model2vec_classifier", static, test, *draws).stdout.split()]
             table.add(name, size, *(f"{statistics.mean(each):.1f}" for each in (*ours, theirs)))

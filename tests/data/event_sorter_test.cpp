@@ -35,6 +35,7 @@ TEST_CASE("events come out as from a stable sort, however many runs they fill") 
                              [](const Event& e) { return std::tie(e.group, e.moment); });
 
     std::vector<std::pair<std::string, std::string>> expected;
+    expected.reserve(events.size());
     for (const Event& event : events)
       expected.emplace_back(std::to_string(event.group), event.item);
     std::vector<std::pair<std::string, std::string>> found;

@@ -153,8 +153,8 @@ TEST_CASE("a source that is read once says so, and its cached copy keeps every f
 }
 
 TEST_CASE("a split gives each record to one part, and keeps a long line's pieces together") {
-  std::vector<Record> records;
-  for (int i = 0; i < 2000; ++i) records.push_back({.text = "x", .continued = i % 2 == 0});
+  std::vector<Record> records(2000, {.text = "x"});
+  for (size_t i = 0; i < records.size(); i += 2) records[i].continued = true;
   const auto [kept, held_out] = split(from_records(records), 0.2);
   const std::string held = show(held_out);
   CHECK(held.size() + show(kept).size() == 4000);

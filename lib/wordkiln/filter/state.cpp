@@ -1,5 +1,6 @@
 #include "wordkiln/filter/state.h"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL

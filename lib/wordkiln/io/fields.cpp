@@ -78,7 +78,7 @@ class FieldChooser {
 
  private:
   std::vector<size_t> with_name(std::string_view wanted) const {
-    const auto found = matching([&](size_t i) { return names_[i] == wanted; });
+    auto found = matching([&](size_t i) { return names_[i] == wanted; });
     if (!found.empty()) return found;
     return matching([&](size_t i) { return same_field_name(names_[i], wanted); });
   }

@@ -12,7 +12,7 @@ struct Moment {
   int64_t whole = 0;
   double fraction = 0;  // from 0 up to 1
 
-  auto operator<=>(const Moment&) const = default;
+  auto operator<=>(const Moment&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 std::optional<Moment> parse_ordinal(std::string_view text);

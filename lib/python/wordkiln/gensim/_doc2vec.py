@@ -161,5 +161,5 @@ class Doc2Vec(Word2Vec, gensim.models.Doc2Vec):  # type: ignore[misc]
         return self._inference().infer(
             words, self.wv.vectors if self.dm else NO_TABLE,
             self.syn1neg if self.negative else NO_TABLE, self.syn1 if self.hs else NO_TABLE,
-            epochs or int(self.epochs), float(alpha or self.alpha),
+            int(epochs or self.epochs or 1), float(alpha or self.alpha),
             float(min_alpha or self.min_alpha), int(self.seed) % 2**64)
