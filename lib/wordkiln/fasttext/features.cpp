@@ -56,8 +56,9 @@ void FastTextFeatures::add_token(std::string_view token, FeatureKey key) {
   const RecentToken* found = recent_.find(key);
   const RecentToken& recent = found != nullptr ? *found : remember(token, key);
   if (!recent.is_word) return;
-  const auto rows = std::span(recent_rows_.rows).subspan(recent.first_row, recent.rows);
-  bag_.rows.insert(bag_.rows.end(), rows.begin(), rows.end());
+  // Most tokens have too few rows to pay for a call of memmove.
+  for (const uint32_t row : std::span(recent_rows_.rows).subspan(recent.first_row, recent.rows))
+    bag_.rows.push_back(row);
   bag_.zeros += recent.zeros;
   hashes_.push_back(recent.hash);
 }
