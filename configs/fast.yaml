@@ -2,6 +2,6 @@
 #   wordkiln train configs/fast.yaml -i corpus.txt -o words.wk
 model: skipgram
 epochs: 2          # a corpus under ten million words gains from more
-lr: 0.03
-negatives: 4
+lr: 0.036
+subsample: 7e-5
 word_vectors: sum  # the output rows have learnt as much as the input rows
