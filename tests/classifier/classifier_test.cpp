@@ -22,6 +22,7 @@
 #include "wordkiln/optim/shared_rows.h"
 #include "wordkiln/train/worker.h"
 #include "wordkiln/trees/label_clustering.h"
+#include "wordkiln/trees/rivals.h"
 
 namespace wordkiln {
 namespace {
@@ -44,6 +45,12 @@ ClassifierData small_data() {
   return data_from(
       "__label__a __label__e oak elm oak\n__label__b sail mast\n__label__c harp\n"
       "__label__d soup oak\n__label__f moon star\n__label__g mast oak\n");
+}
+
+std::vector<Visit> visits_to_all(const ClassifierData& data) {
+  std::vector<Visit> all(data.examples->size());
+  for (uint32_t id = 0; id < all.size(); ++id) all[id] = {id, 1};
+  return all;
 }
 
 IdGroups vectors_of(const ClassifierData& data, std::span<const Visit> visits) {
@@ -162,11 +169,24 @@ TEST_CASE("a classifier's block step equals the kernels and a dense update") {
   });
 }
 
+TEST_CASE("a record's rivals are the other nodes whose labels share its features") {
+  const ClassifierData data = small_data();
+  const std::vector<Visit> all = visits_to_all(data);
+  const IdGroups centroids = label_centroids(*data.examples, *data.space, all, kLabels, {});
+  const Tree tree = cluster_labels(centroids, 2, 1, {});
+  const IdGroups rivals = rival_nodes(tree, centroids, *data.examples, *data.space, all, 9, {});
+  CHECK(!rivals.ids.empty());
+  CHECK(rivals[2].empty());  // no other record has a part of "harp"
+  for (size_t id = 0; id < all.size(); ++id) {
+    for (const uint32_t label : (*data.examples)[id].labels)
+      CHECK(std::ranges::count(rivals[id], tree.parent(tree.leaf(label))) == 0);
+  }
+}
+
 TEST_CASE("a record's steps in a label tree equal the hierarchical sigmoid on a custom path") {
   const ClassifierData data = small_data();
   const size_t features = data.space->size() + 1;
-  std::vector<Visit> all;
-  for (uint32_t id = 0; id < data.examples->size(); ++id) all.push_back({id, 1});
+  const std::vector<Visit> all = visits_to_all(data);
   const Tree tree =
       cluster_labels(label_centroids(*data.examples, *data.space, all, kLabels, {}), 3, 1, {});
   const std::vector<Visit> visits = {{0, 1}};

@@ -189,3 +189,8 @@ def test_init_with_another_dim_names_both(wordkiln, embedding, corpus):
     message = wordkiln.error("train", "-i", corpus, "-o", "m.wk", "--init", embedding, "--dim", 100,
                              status=2)
     assert "24" in message and "100" in message
+
+
+def test_scores_start_at_the_odds_of_a_target_among_its_negatives(wordkiln, embedding):
+    [info] = wordkiln.json("info", embedding, "--json")
+    assert float(info["score_offset"]) == pytest.approx(-np.log(5))

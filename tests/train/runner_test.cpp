@@ -2,7 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "wordkiln/encoders/window_encoders.h"
 #include "wordkiln/losses/negative_sampling.h"
@@ -24,8 +26,9 @@ struct PausingObserver final : RunObserver {
   std::atomic<size_t> chunks = 0;
 };
 
-// One epoch of skip-gram with decay. Returns the input table.
-std::vector<float> train_deterministically(size_t threads, bool pauses) {
+// The first chunks of an epoch of skip-gram with decay. Returns the output table.
+std::vector<float> train_chunks(size_t threads, bool pauses, bool deterministic = true,
+                                size_t chunks = kChunks) {
   Random random(1);
   std::vector<uint32_t> ids(kChunks * kChunkWords);
   for (uint32_t& id : ids) id = random.below(1 + random.below(kWords));
@@ -52,21 +55,29 @@ std::vector<float> train_deterministically(size_t threads, bool pauses) {
   std::vector<uint64_t> output_stamps(kWords);
   const std::vector<LiveTable> tables{{{input.view(), input_stamps, schedule}},
                                       {{output.view(), output_stamps, schedule}}};
-  const auto runner = make_deterministic_runner({plan, tables, schedule, 1, threads, true});
+  for (const char* name : {"input", "output"}) plan.tables.push_back({.name = name, .hot_rows = 8});
+  const auto runner = make_local_runner({plan, tables, schedule, 1, threads, deterministic});
   PausingObserver observer(pauses);
-  for (size_t done = 0; done < kChunks;)
-    done += runner->run(std::span(visits).subspan(done), observer);
-  CHECK(observer.chunks == kChunks);
-  CHECK(output[0][0] != 0);
-  return {input[0], input[0] + kWords * input.stride()};
+  for (size_t done = 0; done < chunks;)
+    done += runner->run(std::span(visits).first(chunks).subspan(done), observer);
+  CHECK(observer.chunks == chunks);
+  std::vector<float> weights(output[0], output[0] + kWords * output.stride());
+  CHECK(std::ranges::max(weights) > 0);
+  return weights;
 }
 
 }  // namespace
 
 TEST_CASE("long deterministic turns give the same weights on any threads, paused or not") {
-  const std::vector<float> expected = train_deterministically(1, false);
-  CHECK(train_deterministically(2, true) == expected);
-  CHECK(train_deterministically(5, false) == expected);
+  const std::vector<float> expected = train_chunks(1, false);
+  CHECK(train_chunks(2, true) == expected);
+  CHECK(train_chunks(5, false) == expected);
+}
+
+TEST_CASE("a run's end hands over what a thread's own copies of rows have learnt") {
+  const std::vector<float> alone = train_chunks(1, false, false, 1);
+  const std::vector<float> copied = train_chunks(2, false, false, 1);
+  CHECK(std::ranges::equal(alone, copied, [](float a, float b) { return std::abs(a - b) < 1e-5; }));
 }
 
 }  // namespace wordkiln
