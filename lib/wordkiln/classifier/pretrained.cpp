@@ -12,7 +12,6 @@
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/model/static_model.h"
 #include "wordkiln/text/tokenizer.h"
-#include "wordkiln/vectors/pooling.h"
 #include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
@@ -26,6 +25,8 @@ constexpr const char* kCentre = "pretrained.centre";
 
 // Files of word vectors list the commonest first, and the rest would only make the model large.
 constexpr size_t kMostWords = 200'000;
+// Arora's smooth inverse frequency: a word with this share of all tokens counts half.
+constexpr double kHalvingShare = 1e-3;
 constexpr size_t kMostCentreRecords = 20'000;
 
 Model copy_in(const Model& model) {
@@ -75,10 +76,23 @@ Model copy_of_static_model(const Model& source, const WordPieceRules& rules) {
   return copy;
 }
 
+// Each word's share of all tokens: by its count or, in a file that has none, by Zipf's law.
+std::vector<double> shares_of(const Vocabulary& words) {
+  const auto counts = words.counts();
+  const bool has_counts = counts.front() != counts.back();
+  std::vector<double> shares(words.size());
+  for (size_t id = 0; id < shares.size(); ++id)
+    shares[id] = has_counts ? static_cast<double>(counts[id]) : 1 / static_cast<double>(id + 2);
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
 // A plain mean of word vectors is mostly that of the commonest words, and what all words share.
 // These rows have neither. Of words that `tokenizer` spells alike, the first stays.
 Model copy_of_word_vectors(const Model& source, TokenizerKind tokenizer, const Context& context) {
   const WordVectors vectors(source);
+  const std::vector<double> shares = shares_of(vectors.words());
   Tokenizer speller(tokenizer);
   Vocabulary words;
   std::vector<uint32_t> ids;
@@ -87,11 +101,22 @@ Model copy_of_word_vectors(const Model& source, TokenizerKind tokenizer, const C
     const std::string_view word = tokens.size() == 1 ? tokens.front() : vectors.words()[id];
     if (words.add(word) == ids.size()) ids.push_back(id);
   }
-  const WeightedPooling pooling(source);
+  const auto weight_of = [&](uint32_t id) { return kHalvingShare / (kHalvingShare + shares[id]); };
+
   Matrix<float> table(ids.size(), vectors.dim());
+  std::vector<double> mean(table.cols());
+  double mass = 0;
   for (size_t row = 0; row < ids.size(); ++row) {
     context.check_stop();
-    pooling.copy_term(ids[row], table.view().row(row));
+    vectors.copy_vector(ids[row], table.view().row(row));
+    const double share = shares[ids[row]] * weight_of(ids[row]);
+    for (size_t k = 0; k < mean.size(); ++k) mean[k] += share * table[row][k];
+    mass += share;
+  }
+  for (size_t row = 0; mass > 0 && row < ids.size(); ++row) {
+    const double weight = weight_of(ids[row]);
+    for (size_t k = 0; k < mean.size(); ++k)
+      table[row][k] = static_cast<float>(weight * (table[row][k] - mean[k] / mass));
   }
   Model copy;
   store_words(words, copy);

@@ -134,22 +134,9 @@ void WeightedPooling::pool(const Record& record, std::span<float> out) const {
   }
   std::ranges::fill(out, 0.0F);
   if (total == 0) return;
-  for (float& value : mean) value /= total;
-  damp(mean, 1, out);
-}
-
-void WeightedPooling::copy_term(uint32_t id, std::span<float> out) const {
-  std::vector<float> vector(dim());
-  vectors_.copy_vector(id, vector);
-  damp(vector, weight_of(id), out);
-}
-
-// Takes away what all texts share. It uses `vector` up.
-void WeightedPooling::damp(std::span<float> vector, float scale, std::span<float> out) const {
-  const VectorOps<float>& ops = vector_ops<float>();
-  ops.add_scaled(vector, -1, centre_.data());
+  for (size_t i = 0; i < dim(); ++i) mean[i] = mean[i] / total - centre_[i];
   for (size_t i = 0; i < dim(); ++i)
-    out[i] = scale * (whitening_.rows() == 0 ? vector[i] : ops.dot(vector, whitening_[i]));
+    out[i] = whitening_.rows() == 0 ? mean[i] : ops.dot(mean, whitening_[i]);
 }
 
 }  // namespace wordkiln

@@ -21,11 +21,8 @@ class WeightedPooling {
   size_t dim() const { return vectors_.dim(); }
   // Zero if no word of the record has a vector.
   void pool(const Record& record, std::span<float> out) const;
-  // What a word adds to a text's vector. Such rows sum to a multiple of what `pool` gives.
-  void copy_term(uint32_t id, std::span<float> out) const;
 
  private:
-  void damp(std::span<float> vector, float scale, std::span<float> out) const;
   double chance_of(size_t id) const;
   float weight_of(uint32_t id) const;
   void measure_spread();
