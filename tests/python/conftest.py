@@ -1,5 +1,6 @@
 """Fixtures for the tests of the Python package. Tests must not change the shared ones."""
 
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,6 +9,11 @@ import pytest
 
 import wordkiln
 from support import TIMEOUT, Program, topic_lines
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and the tests that send it would then never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
