@@ -86,7 +86,7 @@ Argument& Arguments::choice(std::string names, std::string& value,
 }
 
 void Arguments::quiet(bool& value) {
-  flag("-q,--quiet", value, "Print no context, only warnings and errors.");
+  flag("-q,--quiet", value, "Print no progress, only warnings and errors.");
 }
 
 void Arguments::threads() {

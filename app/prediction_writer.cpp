@@ -1,21 +1,13 @@
 #include "app/prediction_writer.h"
 
-#include <charconv>
 #include <cmath>
 
 #include "app/errors.h"
+#include "app/number_text.h"
 #include "wordkiln/output.h"
 
 namespace wordkiln::app {
 namespace {
-
-void append_probability(std::string& out, float probability) {
-  constexpr int kDigits = 6;
-  char digits[32];
-  const auto result =
-      std::to_chars(digits, std::end(digits), probability, std::chars_format::general, kDigits);
-  out.append(digits, result.ptr);
-}
 
 std::string describe(std::span<const FeatureWeight> features) {
   std::string text;
@@ -116,7 +108,7 @@ void PredictionWriter::append_row(std::string& out, const Record& record,
   if (with_id) append_cell(out, record.id);
   for (const auto [id, probability] : predictions) {
     append_cell(out, classes[id]);
-    append_probability(out, probability);
+    append_number(out, probability, kSixDigits);
     out += separator;
   }
   if (csv) out.append(2 * (most_labels - predictions.size()), separator);
@@ -145,7 +137,7 @@ void PredictionWriter::append_fasttext(std::string& out,
     append_printable(out, label_prefix);
     append_printable(out, classes[id]);
     out += ' ';
-    append_probability(out, probability);
+    append_number(out, probability, kSixDigits);
     out += ' ';
   }
   if (!predictions.empty()) out.pop_back();

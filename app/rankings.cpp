@@ -1,9 +1,7 @@
 #include "app/rankings.h"
 
-#include <array>
-#include <charconv>
-
 #include "app/errors.h"
+#include "app/number_text.h"
 #include "app/output.h"
 #include "app/table.h"
 
@@ -21,11 +19,10 @@ void print_columns(std::string_view title, std::span<const NamedScore> answers) 
 
 void print_tsv(std::string_view prefix, std::span<const NamedScore> answers) {
   std::string lines;
-  std::array<char, 64> digits{};
   for (const auto [name, score] : answers) {
     append_tsv(lines += prefix, name);
-    char* end = std::to_chars(digits.begin(), digits.end(), score, std::chars_format::fixed, 6).ptr;
-    (lines += '\t').append(digits.data(), end) += '\n';
+    append_number(lines += '\t', score, kSixDecimals);
+    lines += '\n';
   }
   print(lines);
 }
@@ -51,6 +48,7 @@ std::vector<uint32_t> read_candidates(const Vectors& vectors, const Source& list
     for (const std::string& word : vectors.words_in(record)) ids.push_back(vectors.find(word));
   }
   const size_t unknown = std::erase(ids, Vocabulary::kAbsent);
+  if (ids.empty() && unknown == 0) throw Error("{}: it lists no words", list->name());
   if (ids.empty()) throw Error("{}: none of its words is in the model", list->name());
   if (unknown > 0) {
     context.warn(fmt::format("{}: {} of its {} words are not in the model", list->name(), unknown,

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "app/command.h"
 #include "app/errors.h"
 #include "app/output.h"
@@ -13,9 +14,7 @@ namespace {
 constexpr size_t kUsualCount = 100;
 
 std::string joined(const std::vector<std::string>& labels) {
-  std::string text;
-  for (const std::string& label : labels) (text += text.empty() ? "" : ", ") += label;
-  return text;
+  return fmt::format("{}", fmt::join(labels, ", "));
 }
 
 class AuditCommand final : public Command {

@@ -7,10 +7,11 @@ namespace wordkiln::app {
 namespace {
 
 void summarise(const FilterStats& stats, const Context& context) {
-  for (const StepStats& step : stats.steps) {
-    if (stats.steps.size() == 1) break;
-    context.note(
-        fmt::format("{}: dropped {} of {}", printable(step.name), step.dropped, step.seen));
+  if (stats.steps.size() > 1) {
+    for (const StepStats& step : stats.steps) {
+      context.note(
+          fmt::format("{}: dropped {} of {}", printable(step.name), step.dropped, step.seen));
+    }
   }
   std::string summary = fmt::format("kept {} of {} records in {} file{}", stats.kept, stats.records,
                                     stats.files, stats.files == 1 ? "" : "s");
@@ -71,11 +72,10 @@ class Filter final : public Command {
     using enum Argument::Takes;
     const auto add = [&](const std::string& key, const char* placeholder, Argument::Takes takes,
                          const char* help) {
-      arguments.add({"--" + key, placeholder, help, takes,
-                     [this, key, takes](std::vector<std::string> texts) {
-                       if (takes == one) texts.erase(texts.begin(), texts.end() - 1);
-                       conditions_.push_back({key, std::move(texts)});
-                     }});
+      arguments.add(
+          {"--" + key, placeholder, help, takes, [this, key](std::vector<std::string> texts) {
+             conditions_.push_back({key, std::move(texts)});
+           }});
     };
     add("label", "NAME", one, "The label whose probability is a classifier's score.");
     add("min", "X", one, "Keep only records whose score or perplexity is X or more.");

@@ -32,16 +32,19 @@ void print_tensors(const ModelInfo& model) {
 // Of each validation file, only the score that sums it up; --json has them all.
 void print_history(const ModelInfo& model) {
   std::vector<TableRow> rows{{"epoch", "loss"}};
+  std::vector<std::string> keys = rows[0];  // files in two folders may share a title
   for (const EpochRecord& record : model.history) {
     TableRow row{std::to_string(record.epoch), fmt::format("{:.4f}", record.loss)};
     const Score* shown = nullptr;
     for (const Score& score : record.validation) {
       if (shown != nullptr && shown->file == score.file) continue;
       shown = &score;
-      const std::string file = score.file.substr(score.file.rfind('/') + 1);
-      const std::string title = fmt::format("{} {}", file, score.metric);
-      const size_t column = std::find(rows[0].begin(), rows[0].end(), title) - rows[0].begin();
-      if (column == rows[0].size()) rows[0].push_back(title);
+      const std::string key = fmt::format("{} {}", score.file, score.metric);
+      const size_t column = std::find(keys.begin(), keys.end(), key) - keys.begin();
+      if (column == keys.size()) {
+        keys.push_back(key);
+        rows[0].push_back(key.substr(score.file.rfind('/') + 1));
+      }
       row.resize(rows[0].size());
       row[column] = fmt::format("{:.4f}", score.value);
     }

@@ -88,7 +88,7 @@ class Predict final : public Command {
       throw UsageError("--format fasttext has no place for an id or --explain; use tsv or jsonl");
     }
     const size_t k = requested_k();
-    const Source records = from_files(files_, reading_);
+    const Source records = open_texts();
     const TrainedModel model(model_path_);
     const auto predictor = make_predictor(model);
     const Vocabulary& classes = predictor->classes();
@@ -119,6 +119,15 @@ class Predict final : public Command {
   }
 
  private:
+  Source open_texts() const {
+    try {
+      return from_files(files_, reading_);
+    } catch (const Exception& error) {
+      if (error.kind() != ErrorKind::cannot_open) throw;
+      throw Exception(error.kind(), error.marked() + ", or give a text on standard input");
+    }
+  }
+
   size_t requested_k() const {
     if (k_ == "all" || k_ == "-1") return SIZE_MAX;  // -1 is how fastText says it
     return parsing("-k", [&] { return parse_count(k_, 1, SIZE_MAX); });

@@ -3,9 +3,9 @@
 
 #include "app/command.h"
 #include "app/drop_in/dash_flags.h"
-#include "app/drop_in/number_text.h"
 #include "app/errors.h"
 #include "app/launcher.h"
+#include "app/number_text.h"
 #include "app/output.h"
 #include "wordkiln/train.h"
 #include "wordkiln/vectors.h"
@@ -28,7 +28,7 @@ constexpr DashFlag kFlags[] = {
   {"-min-count", "N", "5", "Leave out rarer words.", "min_count"},
   {"-alpha", "X", "0.05", "The learning rate; 0.025 for skip-gram.", "lr"},
   {"-classes", "N", "0", "Write each word's class, of N found by k-means, not its vector."},
-  {"-debug", "N", "2", "0 is silent, and 1 shows no context."},
+  {"-debug", "N", "2", "0 is silent, and 1 shows no progress."},
   {"-binary", "0|1", "0", "1 writes the vectors as binary floats."},
   {"-save-vocab", "FILE", "", "Write each word and its count."},
   {"-read-vocab", "FILE", "", "Not supported."},

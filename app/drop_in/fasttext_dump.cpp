@@ -1,8 +1,8 @@
 #include <array>
 
 #include "app/drop_in/fasttext.h"
-#include "app/drop_in/number_text.h"
 #include "app/errors.h"
+#include "app/number_text.h"
 #include "app/output.h"
 #include "wordkiln/fasttext.h"
 #include "wordkiln/model.h"

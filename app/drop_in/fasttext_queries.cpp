@@ -2,8 +2,8 @@
 
 #include "app/drop_in/fasttext.h"
 #include "app/drop_in/fasttext_lines.h"
-#include "app/drop_in/number_text.h"
 #include "app/errors.h"
+#include "app/number_text.h"
 #include "app/output.h"
 #include "wordkiln/fasttext.h"
 #include "wordkiln/vectors.h"

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "app/drop_in/fasttext.h"
-#include "app/drop_in/number_text.h"
 #include "app/errors.h"
 #include "app/launcher.h"
+#include "app/number_text.h"
 #include "wordkiln/fasttext.h"
 #include "wordkiln/model.h"
 #include "wordkiln/output.h"
@@ -17,7 +17,7 @@ namespace {
 constexpr DashFlag kFlags[] = {
   {"-input", "FILE", "", "The text to train on."},
   {"-output", "PREFIX", "", "Write PREFIX.bin and PREFIX.vec."},
-  {"-verbose", "N", "2", "0 is silent, and 1 shows no context."},
+  {"-verbose", "N", "2", "0 is silent, and 1 shows no progress."},
   {"-minCount", "N", "5", "Leave out rarer words; 1 for supervised.", "min_count"},
   {"-minCountLabel", "N", "0", "Leave out rarer labels.", "min_label_count"},
   {"-wordNgrams", "N", "1", "The longest run of words that is a feature.", "word_ngrams"},
@@ -220,7 +220,7 @@ void train(const Call& call) {
   // A search that was stopped still saves its best.
   const Context unstoppable{.threads = options.threads};
   if (max_size)
-    model = quantize(model, {.max_size = max_size, .format = ModelFormat::fasttext}, context);
+    model = quantize(model, {.max_size = max_size, .format = ModelFormat::fasttext}, unstoppable);
   save_as(model, path, ModelFormat::fasttext);
   write_word_vectors(model, prefix + ".vec", unstoppable);
   if (flags.given("-saveOutput")) write_output_rows(model, prefix + ".output", unstoppable);

@@ -43,14 +43,12 @@ void answer_all(const Source& source, size_t most_answers, const Answer& answer,
                 const TakeAnswers& take, std::string_view unknown_records, const Context& context) {
   constexpr size_t kAnswersInBatch = size_t{1} << 20;
   if (most_answers == 0) throw UsageError("$k must be 1 or more");
-  supervise(context, [&](const Context& inner) {
-    std::atomic<uint64_t> unknown = 0;
-    process_records(
-        *source->open(Reading::queries, inner), inner.thread_count(),
-        [&] { return std::make_unique<Answerer>(answer, take, inner, unknown); },
-        std::clamp<size_t>(kAnswersInBatch / most_answers, 1, NeighborSearch::kTile));
-    if (unknown > 0) inner.warn(fmt::format("{}: {}", unknown_records, unknown.load()));
-  });
+  std::atomic<uint64_t> unknown = 0;
+  process_records(
+      *source->open(Reading::queries, context), context.thread_count(),
+      [&] { return std::make_unique<Answerer>(answer, take, context, unknown); },
+      std::clamp<size_t>(kAnswersInBatch / most_answers, 1, NeighborSearch::kTile));
+  if (unknown > 0) context.warn(fmt::format("{}: {}", unknown_records, unknown.load()));
 }
 
 }  // namespace
@@ -113,8 +111,10 @@ void DocumentSearch::find(const Source& queries, size_t k, const TakeAnswers& ta
     }
     return answers;
   };
-  answer_all(queries, std::min(k, size()), answer, take,
-             "queries that have no known word, and got no answer", context);
+  supervise(context, [&](const Context& inner) {
+    answer_all(queries, std::min(k, size()), answer, take,
+               "queries that have no known word, and got no answer", inner);
+  });
 }
 
 struct Recommender::Ranker {
@@ -150,10 +150,10 @@ void Recommender::recommend(const Source& histories, size_t k, const TakeAnswers
     }
     return ranker_->items.rank(known, k, inner);
   };
-  answer_all(histories, std::min(k, ranker_->model.words().size()), answer, take,
-             "histories that have no known item, and got the most frequent", context);
-  if (left_out == 0) return;
   supervise(context, [&](const Context& inner) {
+    answer_all(histories, std::min(k, ranker_->model.words().size()), answer, take,
+               "histories that have no known item, and got the most frequent", inner);
+    if (left_out == 0) return;
     inner.warn(fmt::format("items that the model lacks, and were left out of their histories: {}",
                            left_out.load()));
   });

@@ -4,6 +4,7 @@
 #include "wordkiln/data/record_pipeline.h"
 #include "wordkiln/formats/npy_file.h"
 #include "wordkiln/io/output_file.h"
+#include "wordkiln/io/paths.h"
 #include "wordkiln/io/spill_array.h"
 #include "wordkiln/vectors/pooling.h"
 
@@ -64,7 +65,13 @@ class NpyWriter {
     std::optional<OutputFile> list;
     if (has_names_) list.emplace(npy_list_path(path, entries)).write_items(names_.items());
     file.commit();
-    if (list) list->commit();
+    if (list) {
+      list->commit();
+    } else if (file_exists(npy_list_path(path, entries))) {
+      context.warn(
+          fmt::format("{}: it is from an earlier run, and these texts have no {}; remove it",
+                      printable(npy_list_path(path, entries)), entries));
+    }
     context.note(fmt::format(
         "wrote {} vectors of dimension {} to {}{}", rows, dim_, printable(path),
         list ? fmt::format(", and their {} to {}", entries, printable(npy_list_path(path, entries)))

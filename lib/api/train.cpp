@@ -8,7 +8,7 @@
 #include "model_state.h"
 #include "wordkiln/base/supervise.h"
 #include "wordkiln/classifier/pretrained.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/output_file.h"
 #include "wordkiln/kind/scoring.h"
 #include "wordkiln/kind/text_data.h"
@@ -174,11 +174,11 @@ Audit audit(const TrainingData& data, const Options& options, size_t count,
     if (audit_labels == nullptr)
       throw UsageError(
           "an audit trains wordkiln's own classifier; leave out $model and $compatible");
-    const InitialModel initial = start_of(data, options, inner);
-    return audit_labels(
-        with_files(data, options).input, initial,
-        with_inherited_folding(checked(options, has_initial(data, options)), initial), count,
-        inner.local(inner.listener()));
+    const Source input = with_files(data, options).input;
+    const Options run = checked(options, has_initial(data, options));
+    const InitialModel initial = start_of(data, run, inner);
+    return audit_labels(input, initial, with_inherited_folding(run, initial), count,
+                        inner.local(inner.listener()));
   });
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model_state.h"
-#include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/vector_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/mapped_file.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/kind/scoring.h"
@@ -17,39 +17,6 @@ const char* version() { return WORDKILN_VERSION; }
 std::string instruction_set() {
   vector_ops<float>();
   return std::string(current_isa());
-}
-
-std::unique_ptr<Predictor> TrainedModel::State::borrow_predictor() {
-  const std::lock_guard lock(mutex_);
-  if (!prototype_) prototype_ = kind().predictor(model);
-  if (spare_predictors_.empty()) return prototype_->clone();
-  auto predictor = std::move(spare_predictors_.back());
-  spare_predictors_.pop_back();
-  return predictor;
-}
-
-void TrainedModel::State::give_back(std::unique_ptr<Predictor> predictor) {
-  const std::lock_guard lock(mutex_);
-  spare_predictors_.push_back(std::move(predictor));
-}
-
-const Embedder& TrainedModel::State::embedder(Pooling pooling) {
-  const std::lock_guard lock(mutex_);
-  Embedder& kept =
-      pooling == Pooling::weighted && pools_words(kind()) ? weighted_embedder_ : mean_embedder_;
-  if (!kept) kept = blaming([&] { return embedder_of(kind(), model, pooling); });
-  return kept;
-}
-
-const WordVectors& TrainedModel::State::word_vectors() {
-  const std::lock_guard lock(mutex_);
-  return vectors_ ? *vectors_ : vectors_.emplace(model);
-}
-
-const NeighborSearch& TrainedModel::State::neighbor_search() {
-  const WordVectors& candidates = word_vectors();
-  const std::lock_guard lock(mutex_);
-  return search_ ? *search_ : search_.emplace(candidates, candidates.size(), Context{.threads = 1});
 }
 
 TrainedModel::TrainedModel(const std::string& path)

@@ -183,3 +183,12 @@ def test_bash_completes_commands_flags_and_values(wordkiln):
     assert complete("train", "--dry") == ["--dry-run"]
     assert complete("train", "--model", "c") == ["cbow", "classifier"]
     assert complete("train", "-i", "") == []
+
+
+def test_info_keeps_apart_validation_files_of_one_name(wordkiln, tmp_path):
+    for language, label in (("en", "a"), ("de", "b")):
+        (tmp_path / language).mkdir()
+        (tmp_path / language / "dev.txt").write_text(f"__label__{label} oak\n")
+    wordkiln("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--valid", "en/dev.txt",
+             "de/dev.txt", stdin="__label__a oak\n__label__b sun\n" * 20)
+    assert wordkiln("info", "m.wk").stdout.split()[-2:] == ["1.0000", "0.0000"]

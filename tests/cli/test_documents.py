@@ -207,3 +207,10 @@ def test_an_unrated_first_pair_and_a_total_are_counted_out(wordkiln, embedding, 
             for n, word in enumerate("sun moon star oak elm".split())) + "Total,,10\n")
     result = wordkiln("eval", embedding, "pairs.csv", "--json")
     assert json.loads(result.stdout)["pairs"] == 5 and "and 1 more" in result.stderr
+
+
+def test_ids_left_by_an_earlier_run_get_a_warning(wordkiln, tmp_path, embedding):
+    (tmp_path / "a.csv").write_text("key,text\n7,oak elm\n")
+    run = ("vectors", embedding, "--sentences", "a.csv", "-o", "v.npy")
+    assert "earlier run" not in wordkiln(*run, "--id-field", "key").stderr
+    assert "v_ids.txt: it is from an earlier run" in wordkiln(*run).stderr

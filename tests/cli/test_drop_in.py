@@ -1,6 +1,7 @@
 """The command lines of fastText and word2vec."""
 
 import re
+import signal
 import struct
 import subprocess
 
@@ -241,3 +242,13 @@ def test_advice_names_only_flags_that_the_drop_in_has(wordkiln, tmp_path, text, 
     (tmp_path / "p.vec").write_text("1 2\noak 1 0\n")
     messages = wordkiln(*command.split(), status=None).stderr
     assert advice in messages and not re.search(r"--|\\x1E|_separator|_records", messages)
+
+
+def test_a_stopped_autotune_still_saves_at_its_size(wordkiln, folder, tmp_path):
+    with wordkiln.start("fasttext", "supervised", "-input", folder / "train.txt", "-output", "m",
+                        "-autotune-validation", folder / "test.txt", "-autotune-duration", 3600,
+                        "-autotune-modelsize", "400K", "-bucket", 30000) as process:
+        next(line for line in process.stderr if re.match(r"trial 1: .*s; ", line))
+        process.send_signal(signal.SIGINT)
+        process.stderr.read()
+    assert (tmp_path / "m.ftz").stat().st_size <= 400_000

@@ -190,3 +190,36 @@ def test_several_files_go_to_standard_output_in_order(wordkiln, tmp_path, model)
     assert result.stdout == "moon\nstar\n\n"
     assert "passed with an empty text: 1" in result.stderr
     assert not (tmp_path / "-").exists()
+
+
+def test_a_document_is_in_one_folder_only_and_is_not_judged_again(wordkiln, tmp_path, model):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/sky").write_text("star moon\ncomet planet\n")
+    (tmp_path / "docs/food").write_text("bread cheese\nsoup onion\n")
+    run = ("filter", model, "docs", "-o", "kept", "--rejects", "rest", "--label-from", "folder")
+    for wanted, other in (("sky", "food"), ("food", "sky")):
+        wordkiln(*run, "--keep", wanted)
+        assert (os.listdir(tmp_path / "kept"), os.listdir(tmp_path / "rest")) == ([wanted], [other])
+    assert "skipped 2 finished" in wordkiln(*run, "--keep", "food", "--resume").stderr
+    (tmp_path / "rest/sky").unlink()
+    assert "skipped 1 finished" in wordkiln(*run, "--keep", "food", "--resume").stderr
+    assert os.listdir(tmp_path / "rest") == ["sky"]
+
+
+def test_a_newcomers_slips_are_named(wordkiln, tmp_path, model):
+    (tmp_path / "a.jsonl").write_bytes(SHARD)
+    run = ("filter", model, "a.jsonl", "-o", "out.jsonl", "--keep")
+    assert "once for each label" in wordkiln.error(*run, "sky,food", status=2)
+    assert "go to out.jsonl/a.jsonl" in wordkiln(*run, "sky").stderr
+    assert "standard input" in wordkiln.error("predict", model, "a star and the moon")
+
+
+def test_output_waits_for_a_pipe_that_does_not_block(wordkiln, tmp_path, model):
+    (tmp_path / "a.jsonl").write_bytes(SHARD * 20)
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    with wordkiln.start("filter", model, "a.jsonl", "-o", "-", "--drop", "sky",
+                        stdout=writer) as process, open(reader, "rb") as output:
+        os.close(writer)
+        assert output.read() == records_of("trees", "ships", "music", "food") * 20
+        assert process.wait(TIMEOUT) == 0

@@ -208,3 +208,15 @@ def test_labelled_data_gives_the_same_classifier_in_every_format(wordkiln, tmp_p
         "a.jsonl": "".join(json.dumps({"label": [t], "text": line}) + "\n" for t, line in ROWS),
     }.items():
         assert predictions(name, text) == expected, name
+
+
+def test_an_empty_list_of_label_columns_is_not_the_unnamed_column(wordkiln, tmp_path):
+    (tmp_path / "a.csv").write_text(",text,a,b\n0,oak elm,1,0\n1,sun moon,0,1\n")
+    assert "label" in wordkiln.error("train", "--model", "classifier", "-i", "a.csv", "-o", "m.wk",
+                                     "--label-columns", "")
+
+
+def test_a_table_with_strange_names_is_not_offered_the_cures_for_plain_text(wordkiln, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\nfoo bar,x,1\nbaz q,y,2\n")
+    error = wordkiln.error("train", "--model", "classifier", "-i", "a.csv", "-o", "m.wk")
+    assert "--label-field" in error and "--label-from" not in error

@@ -119,3 +119,15 @@ def test_what_cannot_work_is_refused(wordkiln, files):
     assert "words.txt" in wordkiln.error(*CLASSIFIER, "-i", "train.jsonl", "-o", "words.txt",
                                          "--pretrained", "words.txt", status=2)
     assert not (files / "m.wk").exists()
+
+
+def test_a_label_tree_with_them_is_trained_further_and_not_anew(wordkiln, files):
+    wordkiln(*CLASSIFIER, "-i", "train.jsonl", "-o", "m.wk", "--pretrained", "static",
+             "--loss", "hsigmoid")
+    (files / "new.txt").write_text("__label__tools saw drill\n__label__birds wren crow\n" * 3)
+    wordkiln(*CLASSIFIER, "-i", "new.txt", "-o", "more.wk", "--init", "m.wk")
+    assert wordkiln.json("info", "more.wk", "--json")[0]["labels"] == len(TOPICS) + 2
+    (files / "scores.csv").write_text("text,score\noak,1\nsun,2\n")
+    assert "only from another regressor" in wordkiln.error(
+        "train", "--model", "regressor", "-i", "scores.csv", "-o", "r.wk", "--init", "m.wk",
+        status=2)

@@ -217,3 +217,19 @@ def test_a_stray_score_is_named(wordkiln, tmp_path):
     assert "warning" not in wordkiln(*TRAIN, write(tmp_path / "a.jsonl", rows)).stderr
     assert "the score 2024 is so far" in wordkiln(
         *TRAIN, write(tmp_path / "a.jsonl", [*rows, ("good", 2024)])).stderr
+
+
+def test_tiny_and_negative_scores_keep_their_digits(wordkiln, tmp_path):
+    (tmp_path / "a.tsv").write_text("text\tscore\n" + "oak elm\t1e-7\nsun moon\t3e-7\n" * 30)
+    wordkiln("train", "--model", "regressor", "-i", "a.tsv", "-o", "r.wk")
+    (tmp_path / "b.tsv").write_text("text\tscore\noak elm\t2e-6\nsun moon\t2.2e-6\n")
+    wordkiln("report", "r.wk", "b.tsv", "-o", "r.html")
+    [evaluation] = data_of(tmp_path / "r.html")["evaluations"]
+    figures = {metric["name"]: metric["value"] for metric in evaluation["metrics"]}
+    assert figures["mae"] == pytest.approx(1.9e-6, rel=0.05)
+
+    (tmp_path / "c.tsv").write_text("text\tscore\noak elm\t-0,125\nsun moon\t+0,125\n")
+    assert wordkiln.json("eval", "r.wk", "c.tsv", "--json")[0]["mae"] == pytest.approx(0.125, 1e-3)
+    assert "starts only from another" in wordkiln.error(
+        "train", "--model", "classifier", "--compatible", "fasttext", "-i", "a.tsv", "-o", "c.wk",
+        "--init", "r.wk", status=2)

@@ -123,3 +123,10 @@ def test_the_map_finds_a_word_and_its_neighbours(wordkiln, tmp_path):
     expected = wordkiln.json("neighbors", "v", "oak", "--json")[0]["neighbors"]
     assert found["near"] == [neighbor["word"] for neighbor in expected]
     assert found["sections"] == [HOSTILE]
+
+
+def test_a_model_with_no_word_vectors_maps_its_documents(wordkiln, tmp_path):
+    (tmp_path / "docs.txt").write_text("".join(line + "\n" for _, line in topic_lines(50)))
+    wordkiln("train", "--model", "doc2vec", "--loss", "hsigmoid", "-i", "docs.txt", "-o", "d.wk")
+    wordkiln("report", "d.wk", "-o", "d.html")
+    assert len(data_of(tmp_path / "d.html")["map"]) == 50

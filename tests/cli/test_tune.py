@@ -115,3 +115,18 @@ def test_too_little_time_is_an_error_and_leaves_no_model(wordkiln, tmp_path):
 ])
 def test_wrong_flags_are_explained(wordkiln, flags, expected):
     assert expected in wordkiln.error("tune", *CLASSIFIER, *flags.split(), status=2)
+
+
+def test_a_cost_is_not_averaged_with_a_merit(wordkiln, tmp_path):
+    (tmp_path / "lines.txt").write_text("".join(line + "\n" for _, line in topic_lines(200)))
+    assert "choose one with --metric" in wordkiln.error(
+        "tune", "--model", "lm", "-i", "lines.txt", "-o", "m.wk", "--valid", "lines.txt",
+        "pairs.tsv", "--dim", 8, "--epochs", 1, "--time", "1m", status=2)
+
+
+def test_what_a_label_tree_fixes_is_not_searched(wordkiln):
+    data = ("--model", "classifier", "-i", "train.txt")
+    wordkiln("train", *data, "-o", "tree.wk", "--loss", "hsigmoid")
+    log = wordkiln("tune", *data, "-o", "m.wk", "--init", "tree.wk", "--time", "1h",
+                   *fix("lr", "epochs", "l1", "l2", "min_count", "dropout"), status=None).stderr
+    assert "init fixes" not in log and "trial 1" in log

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "tests/support/messages.h"
+#include "tests/support/temp_dir.h"
 #include "wordkiln/data/arrow_abi.h"
+#include "wordkiln/io/limits.h"
 
 namespace wordkiln {
 namespace {
@@ -225,6 +227,38 @@ TEST_CASE("an Arrow stream that cannot be read is an error, and is released") {
   Producer cut(texts, true);
   CHECK_MENTIONS(error_of([&] { show(cut.source(), Reading::corpus); }), "the shard is cut");
   CHECK(cut.unreleased == 0);
+}
+
+TEST_CASE(
+    "a cached file is read again for another purpose, and keeps what is wrong with a record") {
+  const TempDir dir;
+  const Source table = cached(from_files({dir.write("a.csv", "text,label\noak,tree\n")}));
+  CHECK(show(table, Reading::corpus) == "oak|");
+  CHECK(show(table) == "oak #tree|");
+
+  const Source bad =
+      cached(from_files({dir.write("b.txt", "caf\xE9\n")}, {.bad_records = BadRecords::reply}));
+  const Context context;
+  Record record;
+  REQUIRE(bad->open(Reading::queries, context)->next(record));
+  CHECK_MENTIONS(record.error, "UTF-8");
+}
+
+TEST_CASE("a long line whose last piece is skipped still ends") {
+  const TempDir dir;
+  std::string line;
+  while (line.size() < 3 * kMebibyte / 2) line += "oak ";
+  const std::string path = dir.write("a.txt", line + "\xE9\nelm\n");
+  CHECK(show(from_files({path}, {.bad_records = BadRecords::skip}), Reading::corpus)
+            .ends_with("+|elm|"));
+}
+
+TEST_CASE("a wrapped list's key may stand before the field that groups its events") {
+  const TempDir dir;
+  const std::string path =
+      dir.write("a.json", R"({"data":[{"user":1,"item":"a"},{"user":1,"item":"b"}]})");
+  CHECK(show(from_files({path}, {.text_field = {"data.item"}, .group_by = "data.user"}),
+             Reading::corpus) == "<a><b> @1|");
 }
 
 }  // namespace wordkiln

@@ -1,4 +1,3 @@
-#include "wordkiln/formats/model_file.h"
 
 #include <doctest/doctest.h>
 #include <xxhash.h>
@@ -11,6 +10,7 @@
 #include "tests/support/temp_dir.h"
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/safetensors.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/registry/load_model.h"
 #include "wordkiln/vectors/word_vectors.h"
 

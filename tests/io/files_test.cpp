@@ -307,5 +307,16 @@ TEST_CASE("a user's text stays text in TSV and CSV") {
   CHECK(escaped(csv, "-1") == "-1");
 }
 
+TEST_CASE("a compressed stream that is not committed does not pass for whole") {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  OutputFile(fmt::format("/proc/self/fd/{}", ends[1]), Compression::gzip).write("a line\n");
+  close(ends[1]);
+  constexpr size_t kSmallestGzip = 20;
+  std::array<char, kSmallestGzip> bytes{};
+  CHECK(read(ends[0], bytes.data(), bytes.size()) < std::ssize(bytes));
+  close(ends[0]);
+}
+
 }  // namespace
 }  // namespace wordkiln

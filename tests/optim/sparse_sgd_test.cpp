@@ -148,6 +148,7 @@ TEST_CASE("the updater refuses wrong arguments before it changes anything") {
   CHECK_ERROR(sgd.catch_up(std::vector<uint32_t>{0, 2}, 1), "row 2 is outside [0, 2)");
   CHECK_ERROR(sgd.catch_up_all(3), "step 3");
   CHECK_ERROR(sgd.apply({2, 2, {0}, {1, 1}}, 0), "2 x 2 gradient");
+  CHECK_ERROR(sgd.apply({2, 1, {}, {}}, UINT64_MAX), "step");
   CHECK_ERROR(Schedule({-1}, 0, 0), "a rate is -1");
   CHECK(table.values == std::vector<float>{1, 2});
 }

@@ -307,3 +307,18 @@ def test_download_model_leaves_a_whole_file_or_none(tmp_path, monkeypatch):
     with pytest.raises(EOFError):
         util.download_model("ga")
     assert [path.read_bytes() for path in (tmp_path / "here").iterdir()] == [b"vectors"]
+
+
+def test_a_loaded_model_with_its_own_label_mark_can_be_retrained(files, tmp_path):
+    (tmp_path / "train").write_text((files / "train").read_text().replace("__label__", "#"))
+    train_classifier(tmp_path, label="#").save_model(tmp_path / "m.bin")
+    model = fasttext.load_model(tmp_path / "m.bin")
+    model.quantize(tmp_path / "train", retrain=True, cutoff=300)
+    assert model.predict("apple pear")[0] == ("#fruit",)
+
+
+def test_an_emoji_as_java_writes_it_follows_on_unicode_error(tmp_path):
+    emoji = b"\xed\xa0\xbd\xed\xb8\x80"
+    (tmp_path / "train").write_bytes(b"__label__a %b\n__label__b x\n" % emoji)
+    assert emoji.decode(errors="replace") in train_classifier(tmp_path).get_words(
+        on_unicode_error="replace")

@@ -305,3 +305,12 @@ def test_a_data_set_s_description_is_no_shard(classifier, tmp_path):
     with pytest.raises(ValueError, match="already"):
         wordkiln.filter(classifier, tmp_path / "hub", tmp_path / "out", label="trees",
                         annotate="tree")
+
+
+def test_weights_count_when_labels_come_from_the_files_names(command):
+    for name, weight in (("light", 1), ("heavy", 9)):
+        pq.write_table(pa.table({"text": ["oak elm"] * 30, "w": [weight] * 30}), f"{name}.parquet")
+    model = wordkiln.train([Path("light.parquet"), Path("heavy.parquet")], model="classifier",
+                           label_from="file", weight_field="w")
+    [(label, probability)] = model.predict("oak elm")
+    assert label == "heavy" and probability > 0.7

@@ -83,3 +83,9 @@ def test_the_embedder_pools_or_infers(texts, labels, options):
         vectors, embedder.model_.embed(texts, pooling=options.get("pooling", "weighted")))
     nearest = KNeighborsClassifier(metric="cosine").fit(vectors[:300], labels[:300])
     assert nearest.score(vectors[300:], labels[300:]) > 0.95
+
+
+def test_a_missing_item_leaves_one_history_and_candidates_are_spelt_as_words_are(texts):
+    model = wordkiln.train(texts, tokenizer="words", dim=8, subsample=0)
+    assert model.recommend(["oak", None, "elm"]) == model.recommend(["oak", "elm"])
+    assert [item for item, _ in model.recommend("oak", among=["Sun"])] == ["sun"]

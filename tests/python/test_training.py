@@ -161,3 +161,12 @@ def test_tune_gives_a_model_and_keeps_what_is_fixed():
                           fix="word_ngrams", valid=ROOT / "data/tickets-test.csv")
     assert "word_ngrams: 1" in model.config.splitlines()
     assert model.evaluate(ROOT / "data/tickets-test.csv")["precision_at_1"] > 0.6
+
+
+def test_validation_files_are_not_taken_for_texts(texts, labels, tmp_path):
+    path = tmp_path / "dev.txt"
+    path.write_text("\n".join(texts) + "\n")
+    with pytest.raises(FileNotFoundError, match="tset.txt"):
+        wordkiln.train(texts, model="lm", valid=[str(path), "tset.txt"])
+    model = wordkiln.train(texts, labels, valid=(path, labels))
+    assert model.info["history"][-1]["validation"][0]["value"] > 0.9

@@ -8,13 +8,31 @@
 
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "wordkiln/model.h"
 
 namespace wordkiln::python {
 
 template <class T>
 using Array = nb::ndarray<nb::numpy, T>;
+
+// As arguments.
+template <class T>
+using List = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using FixedTable = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+std::span<const T> span_of(const List<T>& list) {
+  return {list.data(), list.size()};
+}
+
+template <class T, class... Constraints>
+MatrixView<T> view_of(const nb::ndarray<T, Constraints...>& table) {
+  return {table.data(), table.shape(0), table.shape(1)};
+}
 
 // An object that keeps `value` for as long as an array needs it.
 template <class T>

@@ -28,8 +28,7 @@ std::string_view text_of(nb::handle text, Copies& copies) {
     PyErr_Clear();
   }
   if (read_text(text, copies.emplace_back())) return copies.back();
-  const auto type = nb::cast<std::string>(text.type().attr("__name__"));
-  throw nb::type_error(("a line must be a str, not " + type).c_str());
+  throw nb::type_error(("a line must be a str, not " + type_of(text)).c_str());
 }
 
 std::string_view one_line(std::string_view text) {

@@ -8,7 +8,6 @@
 namespace wordkiln::python {
 namespace {
 
-using GivenMatrix = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using CopyRow = void (FastTextTables::*)(size_t, float*) const;
 
 struct Tables : FastTextTables {
@@ -78,10 +77,7 @@ nb::list subwords_of(const Tables& tables, const Text& word) {
   return all;
 }
 
-TrainedModel replaced(const Tables& tables, const GivenMatrix& input, const GivenMatrix& output) {
-  const auto view_of = [](const GivenMatrix& matrix) {
-    return MatrixView<const float>{matrix.data(), matrix.shape(0), matrix.shape(1)};
-  };
+TrainedModel replaced(const Tables& tables, const FixedTable& input, const FixedTable& output) {
   return without_gil([&] { return tables.replaced(view_of(input), view_of(output)); });
 }
 

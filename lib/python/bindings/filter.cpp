@@ -6,12 +6,10 @@
 namespace wordkiln::python {
 namespace {
 
-using Keywords = std::vector<std::pair<Text, std::vector<Text>>>;
-
 void make_step(FilterStep* self, const Text& name, const TrainedModel& model,
                const Keywords& keywords, bool annotates_labels) {
   Settings settings;
-  for (const auto& [key, values] : keywords) settings.push_back({key, strings_of(values)});
+  append_settings(keywords, settings);
   new (self) FilterStep{name, model, parse_conditions(settings, model), annotates_labels};
 }
 

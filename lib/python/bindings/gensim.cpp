@@ -12,9 +12,6 @@
 namespace wordkiln::python {
 namespace {
 
-template <class T>
-using List = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using FixedTable = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Table = nb::ndarray<float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 // The numbers of recent short words, each one cache miss away. A dict's keys and values lie all
@@ -70,8 +67,7 @@ class SentenceReader {
 
   static nb::handle iterable(nb::handle sentence) {
     if (PySequence_Check(sentence.ptr()) || nb::hasattr(sentence, "__iter__")) return sentence;
-    const auto type = nb::cast<std::string>(sentence.type().attr("__name__"));
-    throw nb::type_error(("a sentence must be a list of tokens, not " + type).c_str());
+    throw nb::type_error(("a sentence must be a list of tokens, not " + type_of(sentence)).c_str());
   }
 
   // Each token of a large corpus is a cache miss.
@@ -161,16 +157,6 @@ nb::list add_file(NumberedText& text, const Text& path, Caller& caller) {
   return names_of(caller.run([&](const Context& context) {
     return text.add(from_files({path}, {.input_format = InputFormat::text}), context);
   }));
-}
-
-template <class T>
-std::span<const T> span_of(const List<T>& list) {
-  return {list.data(), list.size()};
-}
-
-template <class T, class... Constraints>
-MatrixView<T> view_of(const nb::ndarray<T, Constraints...>& table) {
-  return {table.data(), table.shape(0), table.shape(1)};
 }
 
 // It keeps the arrays that it views.

@@ -8,12 +8,6 @@
 namespace wordkiln::python {
 namespace {
 
-using Keywords = std::vector<std::pair<Text, std::vector<Text>>>;
-
-void append_settings(const Keywords& keywords, Settings& settings) {
-  for (const auto& [key, values] : keywords) settings.push_back({key, strings_of(values)});
-}
-
 InputOptions reading_of(const Keywords& keywords) {
   Options options;
   for (const auto& [key, values] : keywords)
@@ -73,8 +67,7 @@ void bind_options(nb::module_& module) {
              }));
            })
       .def_ro("reading", &Options::reading)
-      .def_ro("model", &Options::model)
-      .def_ro("dim", &Options::dim);
+      .def_ro("model", &Options::model);
   module.def("describe_options", list_options);
   module.def("parse_seconds", parse_seconds);
   module.def("parse_size", parse_size);

@@ -110,10 +110,8 @@ class SharedPredictor {
   }
 
   Array<double> estimate_many(const Records& records, Caller& caller) const {
-    std::vector<double> all = caller.run(
-        [&](const Context& context) { return estimate(model_, records.source, context); });
-    const size_t rows = all.size();
-    return to_array(std::move(all), {rows});
+    return to_array(caller.run(
+        [&](const Context& context) { return estimate(model_, records.source, context); }));
   }
 
   uint32_t find(const Text& name) const { return find_class(*classes_, name); }

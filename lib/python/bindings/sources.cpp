@@ -115,9 +115,6 @@ Records joined(const Records& records, const nb::object& values, std::optional<u
   return {from_generators(start, can_reread, size.value_or(0), options.bad_records)};
 }
 
-template <class T>
-using List = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
 // A matrix in compressed sparse rows.
 Records from_sparse(const List<int64_t>& starts, const List<uint32_t>& ids,
                     const List<float>& values) {

@@ -5,10 +5,6 @@
 namespace wordkiln::python {
 namespace {
 
-std::string type_of(nb::handle object) {
-  return nb::cast<std::string>(object.type().attr("__name__"));
-}
-
 // As pandas has them. Like a null in a table, they count as empty.
 bool is_missing(nb::handle object) {
   if (object.is_none()) return true;

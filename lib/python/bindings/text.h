@@ -1,5 +1,5 @@
-// Python's strings as the library's bytes, and back. Any str survives the round trip, and so do
-// bytes that are not UTF-8.
+// Python's strings as the library's bytes, and back. Lone surrogates survive the round trip, and
+// so do bytes that are not UTF-8, unless they happen to spell each other.
 
 #pragma once
 
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "wordkiln/model.h"
+#include "wordkiln/options.h"
 #include "wordkiln/records.h"
 
 namespace wordkiln::python {
@@ -18,6 +19,10 @@ namespace wordkiln::python {
 inline nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
+}
+
+inline std::string type_of(nb::handle object) {
+  return nb::cast<std::string>(object.type().attr("__name__"));
 }
 
 // False if `object` is neither a str nor bytes.
@@ -33,6 +38,12 @@ struct Text : std::string {};
 
 inline std::vector<std::string> strings_of(const std::vector<Text>& texts) {
   return {texts.begin(), texts.end()};
+}
+
+using Keywords = std::vector<std::pair<Text, std::vector<Text>>>;
+
+inline void append_settings(const Keywords& keywords, Settings& settings) {
+  for (const auto& [key, values] : keywords) settings.push_back({key, strings_of(values)});
 }
 
 }  // namespace wordkiln::python

@@ -61,10 +61,6 @@ void bind_training(nb::module_& module) {
     });
     return rows_of(found, !options.reading.id_field.empty());
   });
-  module.def("count_words", [](const Records& input, const Options& options, Caller& caller) {
-    return caller.run(
-        [&](const Context& context) { return count_words({input.source}, options, context); });
-  });
 }
 
 }  // namespace wordkiln::python

@@ -207,3 +207,17 @@ def is_one_text(texts: object) -> bool:
 def queries_of(texts: Any, reading: _native.InputOptions) -> _native.Source:
     """As `source_of`, but a str is a text and not a path."""
     return source_of([texts] if is_one_text(texts) else texts, None, reading)
+
+
+def rows_of_pairs(data: Any) -> Any:
+    """Rated pairs of texts, with each row's cells as a record's tokens."""
+    if paths_in(data) is not None:
+        return data
+    if hasattr(data, "itertuples"):
+        data = [data.columns, *data.itertuples(index=False)]
+    rows = data.to_pylist() if hasattr(data, "to_pylist") else list(data)
+    if rows and isinstance(rows[0], Mapping):
+        rows = [list(rows[0]), *([row.get(key) for key in rows[0]] for row in rows)]
+    if any(isinstance(row, (str, bytes)) for row in rows):
+        raise TypeError("each sentence pair must be a row of two texts and a rating, not one str")
+    return [[" " if cell is None else str(cell) or " " for cell in row] for row in rows]

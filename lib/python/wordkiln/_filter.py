@@ -55,11 +55,6 @@ def thresholds_of(key: str, rules: Rules, model: Model) -> list[tuple[str, float
     return [(label, share_of(key, threshold)) for label, threshold in pairs]
 
 
-def require_rules(keep: Rules, drop: Rules, annotate: str | None) -> None:
-    if not (keep or drop or annotate):
-        raise ValueError("there is nothing to do; give `keep`, `drop` or `annotate`")
-
-
 def _native_step(step: Mapping[str, Any], annotates_labels: bool = False) -> _native.FilterStep:
     if not isinstance(step, Mapping) or "model" not in step:
         raise TypeError(f"a step must be a dict with a 'model', not {step!r:.60}")

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _pickling, _search
-from ._data import Data, Labels, Texts, is_one_text, paths_in, queries_of, source_of, sources_of
+from ._data import (Data, Labels, Texts, is_one_text, paths_in, queries_of, rows_of_pairs,
+                    source_of, sources_of)
 from ._keywords import ReadingKeywords
 from ._options import FilePath, count_of, path_bytes, reading_of, share_of
 from ._progress import Progress, quiet, reporting
@@ -203,7 +204,7 @@ class Model:
         options = _eval_options(task, restrict_vocab, k, threshold, at_precision, per_label,
                                 pooling, by, hold_out_last)
         if task == "sentence-similarity":
-            data = _search.rows_of_pairs(data)
+            data = rows_of_pairs(data)
         source = source_of(data, labels, reading_of(reading))
         with reporting(progress, threads) as context:
             return dict(json.loads(_native.evaluate(self._trained, source, options, context)))
@@ -299,7 +300,7 @@ class Model:
         answers or, with `group_by` or `id_field`, a dict of them. `among` limits the answers.
         """
         if among is not None:
-            known = _search.known_items(self._trained.words, among)
+            known = _search.known_items(self._vectors, among)
             recommender = _native.Recommender(self._trained, known, by, quiet(threads))
         elif (kept := self._recommenders.get(by)) is not None:
             recommender = kept
@@ -326,8 +327,8 @@ class Model:
         """
         if format != "fasttext":
             old = None if align_to is None else model_of(align_to)._trained
-            _native.export_vectors(self._trained, path_bytes(path), format, vectors, old, space_as,
-                                   quiet(threads))
+            _native.export_vectors(self._trained, self._writable(path), format, vectors, old,
+                                   space_as, quiet(threads))
         elif vectors is not None or align_to is not None:
             raise ValueError('format="fasttext" writes the model as it is; leave out `vectors` '
                              "and `align_to`")

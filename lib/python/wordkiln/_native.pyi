@@ -1,5 +1,5 @@
 """The C++ library's public API, as bindings/ offers it. A call that takes a Context releases the
-GIL, and stops on Ctrl-C. Every argument is positional."""
+GIL, and stops on Ctrl-C."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, final
@@ -42,8 +42,6 @@ class Options:
     def reading(self) -> InputOptions: ...
     @property
     def model(self) -> str: ...
-    @property
-    def dim(self) -> int: ...
 
 def describe_options() -> list[dict[str, Any]]: ...
 def parse_seconds(text: str) -> float: ...
@@ -119,7 +117,6 @@ def audit(
     data: Source | None, valid: Sequence[Source], initial: TrainedModel | None, options: Options,
     count: int, context: Context,
 ) -> list[dict[str, Any]]: ...
-def count_words(data: Source, options: Options, context: Context) -> Vocabulary: ...
 
 # predictor.cpp
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from . import _native
-from ._data import Texts, is_one_text, paths_in, queries_of, source_of
+from ._data import Texts, is_missing, is_one_text, paths_in, queries_of, source_of
 from ._options import count_of, reading_of
 from ._progress import quiet, warn
 
@@ -65,11 +65,13 @@ def _item(value: object) -> object:
     return int(value) if isinstance(value, (float, np.floating)) and value.is_integer() else value
 
 
-def known_items(words: _native.Vocabulary, among: Iterable[object]) -> list[int]:
+def known_items(words: _native.Vectors, among: Iterable[object]) -> list[int]:
     if isinstance(among, (str, bytes)):
         raise TypeError("`among` must be a collection of items, not one str")
     ids = [words.find(item if isinstance(item, bytes) else str(_item(item))) for item in among]
     known = [number for number in ids if number is not None]
+    if not ids:
+        raise ValueError("`among` is empty; leave it out to answer with any item")
     if not known:
         raise ValueError("none of the items of `among` is in the model")
     if len(known) < len(ids):
@@ -80,7 +82,8 @@ def known_items(words: _native.Vocabulary, among: Iterable[object]) -> list[int]
 def _is_one_history(histories: Any) -> bool:
     is_flat = isinstance(histories, (list, tuple)) or getattr(histories, "ndim", None) == 1
     return is_flat and paths_in(histories) is None and all(
-        isinstance(_item(item), (str, bytes, numbers.Integral)) for item in histories)
+        isinstance(_item(item), (str, bytes, numbers.Integral)) or is_missing(item)
+        for item in histories)
 
 
 def recommend(recommender: _native.Recommender, names: list[str], histories: Any, k: int,
@@ -97,17 +100,3 @@ def recommend(recommender: _native.Recommender, names: list[str], histories: Any
     if not (reading.get("group_by") or reading.get("id_field")):
         return rankings
     return {_typed(name, is_number): items for (name, is_number, _), items in zip(found, rankings)}
-
-
-def rows_of_pairs(data: Any) -> Any:
-    """Rated pairs of texts, with each row's cells as a record's tokens."""
-    if paths_in(data) is not None:
-        return data
-    if hasattr(data, "itertuples"):
-        data = [data.columns, *data.itertuples(index=False)]
-    rows = data.to_pylist() if hasattr(data, "to_pylist") else list(data)
-    if rows and isinstance(rows[0], Mapping):
-        rows = [list(rows[0]), *([row.get(key) for key in rows[0]] for row in rows)]
-    if any(isinstance(row, (str, bytes)) for row in rows):
-        raise TypeError("each sentence pair must be a row of two texts and a rating, not one str")
-    return [[" " if cell is None else str(cell) or " " for cell in row] for row in rows]

@@ -19,6 +19,8 @@ from ._progress import Progress, reporting, warn
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_FEW_FILES = 10
+
 
 class _Run(NamedTuple):
     data: _native.Source | None  # these three are empty where the options name files
@@ -30,6 +32,13 @@ class _Run(NamedTuple):
 def _all_name_files(items: Any) -> bool:
     return (isinstance(items, (list, tuple)) and len(items) > 0
             and all(isinstance(item, str) and os.path.exists(item) for item in items))
+
+
+def _lists_files(items: Any) -> bool:
+    """One of a few names may be mistyped, which must not turn them all into texts."""
+    return _all_name_files(items) or (
+        isinstance(items, (list, tuple)) and len(items) <= _FEW_FILES
+        and all(isinstance(item, str) for item in items) and any(map(os.path.isfile, items)))
 
 
 def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] | None,
@@ -53,7 +62,9 @@ def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] 
         if labels is None and weights is None:
             data = None
     valid = keywords.get("valid", [])
-    names_files = paths_in(valid) is not None or _all_name_files(valid)
+    is_pair = (isinstance(valid, tuple) and len(valid) == 2
+               and not isinstance(valid[1], (str, os.PathLike)))
+    names_files = not is_pair and (paths_in(valid) is not None or _lists_files(valid))
     if not names_files:
         keywords.pop("valid", None)
     initial = keywords.pop("init")._trained if isinstance(keywords.get("init"), Model) else None
@@ -65,7 +76,6 @@ def _prepare(data: Data | None, labels: Labels | None, weights: Iterable[float] 
         _native.check_writable(path_bytes(keywords["output"]), [path_bytes(config)])
     held_out = []
     if not names_files and not (isinstance(valid, (list, tuple)) and not valid):
-        is_pair = isinstance(valid, tuple) and len(valid) == 2 and not isinstance(valid[1], str)
         valid, valid_labels = valid if is_pair else (valid, None)
         held_out = sources_of(valid, valid_labels, options.reading)
     source = None if data is None else source_of(data, labels, options.reading, weights)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from datatrove.pipeline.filters.base_filter import BaseFilter
 
-from ._filter import Rules, require_rules, thresholds_of
+from ._filter import Rules, thresholds_of
 from ._model import Model, model_of
 from ._options import FilePath
 
@@ -42,7 +42,8 @@ class WordkilnFilter(BaseFilter):
                  annotate: str | None = None, exclusion_writer: DiskWriter | None = None,
                  batch_size: int = 256, threads: int = 1) -> None:
         super().__init__(exclusion_writer, batch_size)
-        require_rules(keep, drop, annotate)
+        if not (keep or drop or annotate):
+            raise ValueError("there is nothing to do; give `keep`, `drop` or `annotate`")
         self.model = model
         self.keep = keep
         self.drop = drop

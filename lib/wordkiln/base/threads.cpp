@@ -38,7 +38,7 @@ void run_threads(size_t threads, const std::function<void(size_t)>& work) {
   };
   // No thread works until all exist, so that work which waits for its siblings cannot hang.
   std::latch launched(1);
-  std::string launch_failure;
+  std::error_code launch_failure;
   {
     std::vector<std::jthread> others;
     others.reserve(threads);
@@ -46,17 +46,19 @@ void run_threads(size_t threads, const std::function<void(size_t)>& work) {
       for (size_t thread = 1; thread < threads; ++thread) {
         others.emplace_back([&, thread] {
           launched.wait();
-          if (launch_failure.empty()) guarded(thread);
+          if (!launch_failure) guarded(thread);
         });
       }
     } catch (const std::system_error& error) {
-      launch_failure = error.what();
+      launch_failure = error.code();
+    } catch (const std::bad_alloc&) {
+      launch_failure = std::make_error_code(std::errc::not_enough_memory);
     }
     launched.count_down();
-    if (launch_failure.empty()) guarded(0);
+    if (!launch_failure) guarded(0);
   }
-  if (!launch_failure.empty()) {
-    throw Error("cannot start {} threads ({}); lower $threads", threads, launch_failure);
+  if (launch_failure) {
+    throw Error("cannot start {} threads ({}); lower $threads", threads, launch_failure.message());
   }
   if (first_failure) std::rethrow_exception(first_failure);
 }

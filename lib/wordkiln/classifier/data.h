@@ -31,6 +31,8 @@ struct ClassifierData {
 
   size_t labels() const { return untrained.labels.size(); }
   bool has_shares() const { return examples->targets() == Targets::shares; }
+  // In a record. Each one is then needed, and none is dropped out.
+  bool has_few_features() const { return features_per_example < 10; }
   // Whether trials are to choose the `pretrained_weight` of these resolved options.
   bool leaves_weight_open(const Options& options) const {
     return !space->pooled_ids().empty() && options.pretrained_weight <= 0;

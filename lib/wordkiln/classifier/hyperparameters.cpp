@@ -120,9 +120,7 @@ Options follow(const Preset& preset, size_t epochs, Options options, const Class
   if (data.leaves_weight_open(options)) options.pretrained_weight = kUsualPretrainedWeight;
   if (options.lr == kAutoReal) options.lr = preset.lr;
   if (options.dropout == kAutoReal) {
-    // With few features in a record, each one is needed.
-    constexpr double kFewFeatures = 10;
-    options.dropout = data.features_per_example < kFewFeatures ? 0 : preset.dropout;
+    options.dropout = data.has_few_features() ? 0 : preset.dropout;
     if (data.has_long_texts && is_flat_and_linear(preset)) options.dropout = kLongTextDropout;
   }
   if (options.epochs == kAuto) {

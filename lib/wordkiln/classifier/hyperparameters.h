@@ -29,7 +29,7 @@ Options options_for_judging(Options options, const ClassifierData& data);
 // About how many multiply-adds one visit to one record takes.
 double cost_of_visit(const Options& options, const ClassifierData& data);
 
-// "loss softmax, head low_rank (dim 128), 15 epochs"
+// "loss softmax, head low_rank (dim 128), epochs 15"
 std::string describe_hyperparameters(const Options& options);
 
 }  // namespace wordkiln

@@ -23,8 +23,6 @@ void keep_best(const LabelScores& scores, size_t k, std::vector<Prediction>& bes
 
 }  // namespace
 
-bool has_tfidf_features(const Model& model) { return model.tensors.contains(kFeatureScales); }
-
 Classifier::Classifier(const Model& model)
     : labels_(model.labels),
       prior_(model.tensor(kLabelPrior).list<float>()),

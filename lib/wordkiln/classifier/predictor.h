@@ -12,9 +12,6 @@
 
 namespace wordkiln {
 
-// Whether the model is one of our own classifiers, and not one in fastText's form.
-bool has_tfidf_features(const Model& model);
-
 // Answers with a classifier that has tf-idf features.
 class Classifier final : public Predictor {
  public:

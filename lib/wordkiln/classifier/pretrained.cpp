@@ -11,7 +11,9 @@
 #include "wordkiln/compress/table_coding.h"
 #include "wordkiln/kernels/vector_ops.h"
 #include "wordkiln/model/static_model.h"
+#include "wordkiln/text/key_table.h"
 #include "wordkiln/text/tokenizer.h"
+#include "wordkiln/vectors/word_shares.h"
 #include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
@@ -76,23 +78,11 @@ Model copy_of_static_model(const Model& source, const WordPieceRules& rules) {
   return copy;
 }
 
-// Each word's share of all tokens: by its count or, in a file that has none, by Zipf's law.
-std::vector<double> shares_of(const Vocabulary& words) {
-  const auto counts = words.counts();
-  const bool has_counts = counts.front() != counts.back();
-  std::vector<double> shares(words.size());
-  for (size_t id = 0; id < shares.size(); ++id)
-    shares[id] = has_counts ? static_cast<double>(counts[id]) : 1 / static_cast<double>(id + 2);
-  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (double& share : shares) share /= total;
-  return shares;
-}
-
 // A plain mean of word vectors is mostly that of the commonest words, and what all words share.
 // These rows have neither. Of words that `tokenizer` spells alike, the first stays.
 Model copy_of_word_vectors(const Model& source, TokenizerKind tokenizer, const Context& context) {
   const WordVectors vectors(source);
-  const std::vector<double> shares = shares_of(vectors.words());
+  const WordShares shares(vectors.words());
   Tokenizer speller(tokenizer);
   Vocabulary words;
   std::vector<uint32_t> ids;
@@ -176,7 +166,7 @@ InitialModel with_pretrained(const InitialModel& initial, const Model& source,
 InitialModel inherit_pretrained(const InitialModel& initial, Model& model, const Context& context) {
   if (!initial || !has_pretrained(*initial)) return initial;
   store_copy(copy_in(*initial), model, context);
-  return initial->tensors.contains(kInputTable) ? initial : nullptr;
+  return has_trained_weights(initial) ? initial : nullptr;
 }
 
 void list_pooled_features(const Model& model, FeatureList& features) {

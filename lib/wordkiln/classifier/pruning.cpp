@@ -10,8 +10,6 @@
 namespace wordkiln {
 namespace {
 
-constexpr size_t kSparseWeightBytes = sizeof(uint32_t) + sizeof(uint16_t);
-
 // How much a weight of 1 on each feature moves the scores of the records. A text feature's scale is
 // 1 - ln(the share of records that have it).
 std::vector<float> reach_of(const FeatureList& features) {
@@ -26,17 +24,7 @@ std::vector<float> reach_of(const FeatureList& features) {
 
 // `model` with the features `ids` and no weights for them.
 Model with_features(Model model, const FeatureList& all, std::span<const uint32_t> ids) {
-  FeatureList kept;
-  for (const uint32_t id : ids) {
-    if (id < all.words.size()) {
-      kept.words.add(all.words[id], all.words.counts()[id]);
-    } else {
-      kept.keys.push_back(all.keys[id - all.words.size()]);
-    }
-    kept.scales.push_back(all.scales[id]);
-  }
-  kept.scales.push_back(all.scales.back());
-  store_features(std::move(kept), model);
+  store_features(all.subset(ids), model);
   model.metadata["features"] = std::to_string(ids.size());
   erase_table(model, kInputTable);
   for (const char* name :

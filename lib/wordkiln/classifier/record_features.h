@@ -15,7 +15,7 @@ namespace wordkiln {
 class PretrainedVectors;
 
 // Turns records into a model's tf-idf vectors. Each thread needs its own copy; copies share the
-// index of the features.
+// index of the features. The model must outlive it.
 class RecordFeatures {
  public:
   explicit RecordFeatures(const Model& model);

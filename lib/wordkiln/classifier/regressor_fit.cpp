@@ -6,8 +6,9 @@
 #include "wordkiln/classifier/pretrained.h"
 #include "wordkiln/classifier/warm_start.h"
 #include "wordkiln/encoders/records.h"
+#include "wordkiln/encoders/visit_chunks.h"
 #include "wordkiln/kernels/scalar.h"
-#include "wordkiln/kind/tables.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/losses/loss_factory.h"
 #include "wordkiln/train/trainer.h"
 

@@ -24,7 +24,6 @@ constexpr double kEnoughFeatureVisits = 2.5e7;
 constexpr double kFewestEpochs = 3;
 constexpr double kMostEpochs = 40;
 constexpr double kUsualDropout = 0.25;
-constexpr double kFewFeatures = 10;  // in a record, where each one is needed
 
 struct Choice {
   Options options;
@@ -75,8 +74,7 @@ Options with_training_chosen(Options options, const ClassifierData& data) {
     options.epochs =
         static_cast<size_t>(std::clamp(kEnoughFeatureVisits / epoch, kFewestEpochs, kMostEpochs));
   }
-  if (options.dropout == kAutoReal)
-    options.dropout = data.features_per_example < kFewFeatures ? 0 : kUsualDropout;
+  if (options.dropout == kAutoReal) options.dropout = data.has_few_features() ? 0 : kUsualDropout;
   return options;
 }
 
@@ -245,8 +243,7 @@ Model train_regressor(const ClassifierData& data, const Options& given, const Va
 
 Trainer prepare_regressor(const RecordSource& input, const InitialModel& initial,
                           const Options& options, const Context& context) {
-  if (initial && initial->tensors.contains(kInputTable) &&
-      initial->options.loss != LossKind::squared_error)
+  if (has_trained_weights(initial) && initial->options.loss != LossKind::squared_error)
     throw UsageError("$init: a regressor can start only from another regressor");
   const auto data = std::make_shared<const ClassifierData>(
       read_classifier_data(input, initial, options, context));

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/classifier/predictor.h"
 #include "wordkiln/classifier/weights.h"
 #include "wordkiln/kernels/bfloat16.h"
 #include "wordkiln/kind/tables.h"

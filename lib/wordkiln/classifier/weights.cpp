@@ -128,7 +128,7 @@ class KeptWeights {
 void forget_idle_features(Model& model) {
   const FeatureList all = load_features(model);
   const auto offsets = model.tensor(kSparseOffsets).list<uint64_t>();
-  FeatureList kept;
+  std::vector<uint32_t> kept;
   std::vector<uint64_t> kept_offsets;
   for (size_t id = 0; id < all.size(); ++id) {
     const bool is_word = id < all.words.size();
@@ -136,17 +136,11 @@ void forget_idle_features(Model& model) {
     const bool is_rare = kind_of(key) != FeatureKind::given &&
                          all.scales[id] >= kRareShareOfUnknownScale * all.scales.back();
     if (is_rare && offsets[id] == offsets[id + 1]) continue;
-    if (is_word) {
-      kept.words.add(all.words[id], all.words.counts()[id]);
-    } else {
-      kept.keys.push_back(key);
-    }
-    kept.scales.push_back(all.scales[id]);
+    kept.push_back(id);
     kept_offsets.push_back(offsets[id]);
   }
-  kept.scales.push_back(all.scales.back());
   kept_offsets.insert(kept_offsets.end(), {offsets[all.size()], offsets.back()});
-  store_features(std::move(kept), model);
+  store_features(all.subset(kept), model);
   model.tensors[kSparseOffsets] = Tensor::of(std::move(kept_offsets));
 }
 
@@ -213,8 +207,8 @@ void pack_weights(Model& model) {
   const MatrixView<const float> table = model.tensor(kInputTable).matrix<float>();
   const bool has_l1 = model.options.l1 > 0;
   // Dense rows are faster to read, so a small saving is not enough.
-  const size_t sparse_bytes = offsets.back() * (sizeof(uint32_t) + sizeof(uint16_t)) +
-                              (has_l1 ? 0 : offsets.size() * sizeof(uint64_t));
+  const size_t sparse_bytes =
+      offsets.back() * kSparseWeightBytes + (has_l1 ? 0 : offsets.size() * sizeof(uint64_t));
   const size_t dense_bytes = table.rows * table.cols * sizeof(float);
   const bool is_worth_it =
       has_l1 ? sparse_bytes < dense_bytes

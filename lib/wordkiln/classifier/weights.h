@@ -34,13 +34,22 @@ inline Ngrams ngrams_of(const Options& options) {
   return {options.word_ngrams, options.char_ngrams};
 }
 
+// True of our own classifiers and regressors, and false of one in fastText's form.
+inline bool has_tfidf_features(const Model& model) {
+  return model.tensors.contains(kFeatureScales);
+}
+
 void store_features(FeatureList features, Model& model);
 FeatureList load_features(const Model& model);
+// The model must outlive it.
 FeatureSpace feature_space_of(const Model& model);
 
 bool has_label_tree(const Options& options);
 void store_label_tree(const Tree& tree, Model& model);
 Tree load_label_tree(const Model& model);
+
+// A column and a value.
+inline constexpr size_t kSparseWeightBytes = sizeof(uint32_t) + sizeof(uint16_t);
 
 // A row for each feature and one for the bias, in CSR form. Columns ascend within a row; they are
 // labels, hidden values or the nodes of a label tree, as the head has it.

@@ -14,6 +14,8 @@
 #include "wordkiln/data/sequences.h"
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/labels.h"
+#include "wordkiln/io/paths.h"
+#include "wordkiln/io/skipped_records.h"
 #include "wordkiln/io/targets.h"
 
 namespace wordkiln {
@@ -33,12 +35,16 @@ class ArrowReader {
   ArrowReader(ArrowArrayStream& stream, InputOptions options, std::string name)
       : options_(std::move(options)), rows_(stream, std::move(name)) {}
 
-  void start(Reading reading) {
+  void start(Reading reading, const std::string& path) {
     reading_ = reading;
     if (reading != Reading::queries) refuse_replies(options_);
-    if (options_.label_from != LabelFrom::field && options_.label_from != LabelFrom::positions) {
+    if (options_.label_from == LabelFrom::first_word ||
+        (labels_by_path(options_) && path.empty())) {
       throw UsageError("a table's labels are in its columns; leave out $label_from");
     }
+    check_label_options(options_);
+    if (labels_by_path(options_) && has_targets(reading))
+      label_of_file_ = label_from_path(path, options_.label_from);
     rows_.start();
     fields_ = choose_fields(rows_.names(), options_, reading, rows_.name());
     for (const size_t field : fields_.text) require_readable(field, /*may_be_list=*/true);
@@ -57,6 +63,7 @@ class ArrowReader {
     for (; rows_.advance(); record.clear()) {
       record.line = rows_.number();
       std::string problem = fill(record);
+      if (!label_of_file_.empty()) add_label(record, label_of_file_);
       if (problem.empty() && !is_utf8(record)) problem = "this is not UTF-8; convert the column";
       if (problem.empty()) problem = resolve_targets(record, reading_);
       if (problem.empty()) return true;
@@ -66,12 +73,9 @@ class ArrowReader {
       }
       if (options_.bad_records != BadRecords::skip)
         throw Error("{}:{}: {}", rows_.name(), record.line, problem);
-      if (skipped_++ == 0) first_skipped_ = fmt::format("row {}: {}", record.line, problem);
+      skipped_.add("row", record.line, problem);
     }
-    if (skipped_ > 0) {
-      context.warn(fmt::format("{}: skipped {} bad record{}, the first on {}", rows_.name(),
-                               skipped_, skipped_ == 1 ? "" : "s", first_skipped_));
-    }
+    skipped_.report(rows_.name(), context.listener());
     return false;
   }
 
@@ -141,19 +145,20 @@ class ArrowReader {
   Reading reading_ = Reading::corpus;
   Fields fields_;
   std::vector<std::string> column_labels_;
-  uint64_t skipped_ = 0;
-  std::string first_skipped_;
+  std::string label_of_file_;
+  SkippedRecords skipped_;
 };
 
 }  // namespace
 
-Source from_named_arrow(ArrowArrayStream& stream, InputOptions options, const std::string& name) {
+Source from_arrow_file(ArrowArrayStream& stream, InputOptions options, const std::string& path) {
+  const std::string name = path.empty() ? "the table" : input_name(path);
   const BadRecords bad_records = options.bad_records;
   return std::make_shared<GeneratedSource>(
       name, GeneratedSource::Passes::one,
-      [reader = std::make_shared<ArrowReader>(stream, std::move(options), name)](
+      [reader = std::make_shared<ArrowReader>(stream, std::move(options), name), path](
           Reading reading, const Context& context) {
-        reader->start(reading);
+        reader->start(reading, path);
         return [reader, &context](Record& record) { return reader->next(record, context); };
       },
       /*size=*/0, bad_records);
@@ -162,7 +167,7 @@ Source from_named_arrow(ArrowArrayStream& stream, InputOptions options, const st
 Source from_arrow(ArrowArrayStream* stream, InputOptions options) {
   if (stream == nullptr || stream->release == nullptr)
     throw UsageError("the Arrow stream is null or has been released");
-  const Source rows = from_named_arrow(*stream, options, "the table");
+  const Source rows = from_arrow_file(*stream, options, "");
   return grouped(rows, std::move(options));
 }
 

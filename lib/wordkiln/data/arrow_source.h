@@ -6,7 +6,8 @@
 
 namespace wordkiln {
 
-// `from_arrow`, with a name for messages.
-Source from_named_arrow(ArrowArrayStream& stream, InputOptions options, const std::string& name);
+// `from_arrow` for the rows of the file at `path`, which messages name and which may be their
+// label.
+Source from_arrow_file(ArrowArrayStream& stream, InputOptions options, const std::string& path);
 
 }  // namespace wordkiln

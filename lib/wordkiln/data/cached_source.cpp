@@ -1,4 +1,5 @@
 #include <cstring>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -17,7 +18,8 @@ template <class AnyRecord, class Visit>
 void for_each_field(AnyRecord& record, Visit& visit) {
   const auto each = [&](auto&... fields) { (visit(fields), ...); };
   each(record.text, record.tokens, record.features, record.labels, record.id, record.id_is_number,
-       record.weight, record.line, record.continued, record.shares, record.score);
+       record.weight, record.line, record.continued, record.shares, record.score, record.error,
+       record.order);
 }
 
 template <class T>
@@ -78,8 +80,9 @@ class Cache {
 
   Generator start(Reading reading, const Context& context) {
     const std::lock_guard lock(mutex_);
-    if (!bytes_) fill(reading, context);
-    return [unpack = Unpacker{bytes_->items()}](Record& record) mutable {
+    if (!source_->can_reread() && !copies_.empty()) reading = copies_.begin()->first;
+    if (!copies_.contains(reading)) copies_.emplace(reading, copy(reading, context));
+    return [unpack = Unpacker{copies_.at(reading).items()}](Record& record) mutable {
       if (unpack.rest.empty()) return false;
       for_each_field(record, unpack);
       return true;
@@ -87,17 +90,17 @@ class Cache {
   }
 
  private:
-  void fill(Reading reading, const Context& context) {
+  SpillArray<char> copy(Reading reading, const Context& context) const {
     constexpr size_t kMemoryLimit = 32 * kMebibyte;
     Packer pack{SpillArray<char>(context.temp_dir, kMemoryLimit)};
     const auto stream = source_->open(reading, context);
     for (Record record; stream->next(record);) for_each_field(std::as_const(record), pack);
-    bytes_ = std::make_unique<SpillArray<char>>(std::move(pack.bytes));
+    return std::move(pack.bytes);
   }
 
   Source source_;
   std::mutex mutex_;
-  std::unique_ptr<SpillArray<char>> bytes_;
+  std::map<Reading, SpillArray<char>> copies_;
 };
 
 }  // namespace

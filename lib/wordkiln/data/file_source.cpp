@@ -89,6 +89,7 @@ class RawLines final : public RecordSource {
       std::string_view line;
       if (lines.progress().stop_requested()) throw Interrupted("stopped");
       if (!lines.next(line)) return false;
+      record.clear();
       record.text.assign(line).append(lines.ending());
       record.line = lines.line_number();
       return true;

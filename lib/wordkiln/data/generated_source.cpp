@@ -8,6 +8,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/io/labels.h"
 #include "wordkiln/io/limits.h"
+#include "wordkiln/io/skipped_records.h"
 #include "wordkiln/io/targets.h"
 
 namespace wordkiln {
@@ -29,10 +30,9 @@ class GeneratedSource::Stream final : public RecordStream {
       }
       if (source_.bad_records_ != BadRecords::skip)
         throw Error("{}:{}: {}", source_.name_, record.line, problem);
-      ++skipped_;
+      skipped_.add("record", record.line, problem);
     }
-    if (const uint64_t skipped = std::exchange(skipped_, 0))
-      context_.warn(fmt::format("{}: skipped {} bad records", source_.name_, skipped));
+    skipped_.report(source_.name_, context_.listener());
     return false;
   }
 
@@ -68,7 +68,7 @@ class GeneratedSource::Stream final : public RecordStream {
   const Context& context_;
   Generator next_;
   uint64_t count_ = 0;
-  uint64_t skipped_ = 0;
+  SkippedRecords skipped_;
   bool ended_ = false;
 };
 

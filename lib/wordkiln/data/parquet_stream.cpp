@@ -28,21 +28,15 @@ ParquetStream::ParquetStream(const std::string& path, InputOptions options, Read
                              const Context& context)
     : name_(input_name(path)), table_(open_parquet(path)) {
   check_label_options(options);
-  if (labels_by_path(options)) {
-    if (reading == Reading::labelled) label_of_file_ = label_from_path(path, options.label_from);
-    options.label_from = LabelFrom::field;
-    if (reading == Reading::labelled) reading = Reading::corpus;
-  }
   const auto columns = columns_in(choose_fields(table_->names(), options, reading, name_));
   ArrowArrayStream stream{};
   blaming_parquet(path, [&] { table_->read(columns, &stream); });
-  source_ = from_named_arrow(stream, std::move(options), name_);
+  source_ = from_arrow_file(stream, std::move(options), path);
   records_ = source_->open(reading, context);
 }
 
 bool ParquetStream::next(Record& record) {
   if (!records_->next(record)) return false;
-  if (!label_of_file_.empty()) add_label(record, label_of_file_);
   row_ = record.line;
   return true;
 }

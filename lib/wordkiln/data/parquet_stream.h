@@ -23,7 +23,6 @@ class ParquetStream final : public RecordStream {
 
  private:
   std::string name_;
-  std::string label_of_file_;
   std::unique_ptr<ParquetFile> table_;
   Source source_;
   std::unique_ptr<RecordStream> records_;

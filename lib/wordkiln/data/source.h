@@ -67,7 +67,7 @@ WORDKILN_EXPORT Source from_generator(Generator next);
 WORDKILN_EXPORT Source from_arrow(ArrowArrayStream* stream, InputOptions options = {});
 
 // Copies `source` when it is first opened, into memory and then a temporary file, and can be read
-// any number of times.
+// any number of times. A pipe or a table keeps the `Reading` that it was first opened with.
 WORDKILN_EXPORT Source cached(Source source);
 
 // The records whose number, from 0, `keeps` accepts.

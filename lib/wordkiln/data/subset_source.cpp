@@ -35,6 +35,7 @@ class Subset final : public RecordSource {
       }
       return false;
     }
+    bool idle() override { return all_->idle(); }
     std::optional<double> fraction() const override { return all_->fraction(); }
     std::string_view file() const override { return all_->file(); }
 

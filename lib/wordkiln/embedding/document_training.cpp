@@ -8,6 +8,7 @@
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/tables.h"
 #include "wordkiln/embedding/training.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/kind/tables.h"
 #include "wordkiln/train/trainer.h"
 #include "wordkiln/trees/binary_trees.h"

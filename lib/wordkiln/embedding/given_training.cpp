@@ -11,7 +11,7 @@
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/names.h"
 #include "wordkiln/embedding/tables.h"
-#include "wordkiln/kind/tables.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/text/pieces.h"
 #include "wordkiln/train/combined_learners.h"
 #include "wordkiln/train/trainer.h"

@@ -5,13 +5,14 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/quiet_progress.h"
 #include "wordkiln/data/edited_source.h"
 #include "wordkiln/embedding/learners.h"
 #include "wordkiln/embedding/method.h"
 #include "wordkiln/embedding/row_rates.h"
 #include "wordkiln/embedding/tables.h"
 #include "wordkiln/io/parquet.h"
-#include "wordkiln/kind/tables.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/text/pieces.h"
 #include "wordkiln/text/tokenizer.h"
 #include "wordkiln/train/trainer.h"
@@ -25,15 +26,6 @@ namespace {
 constexpr double kFewKept = 0.2;
 
 // Passes on a request to stop, and nothing else.
-class Silent final : public Progress {
- public:
-  explicit Silent(const Context& outer) : outer_(outer) {}
-  bool stop_requested() const override { return outer_.stop_requested(); }
-
- private:
-  const Context& outer_;
-};
-
 bool is_table(const RecordSource& input, const Options& options) {
   if (!options.reading.text_field.empty()) return true;
   const auto* files = dynamic_cast<const FileSource*>(&input);
@@ -202,7 +194,7 @@ Pilot cbow_pilot(PilotSettings settings) {
     options.epochs = std::min(divide_up(kWords, corpus.ids.size() + 1), kMostEpochs);
     options.seed = settings.seed;
     options.deterministic = true;
-    Silent silent(context);
+    QuietProgress silent(context);
     return train_embedding(data, options, {}, context.local(silent)).tensor(kOutputTable);
   };
 }

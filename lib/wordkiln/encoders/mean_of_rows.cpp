@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "wordkiln/base/permutation.h"
-#include "wordkiln/encoders/records.h"
+#include "wordkiln/encoders/visit_chunks.h"
 #include "wordkiln/kernels/vector_ops.h"
 
 namespace wordkiln {

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/eval/classification_tally.h"
 #include "wordkiln/io/labels.h"
 
 namespace wordkiln {
@@ -21,7 +20,7 @@ class LabelledRecords final : public TestSet {
     size_t labelled = 0;
     for (Record record; stream_->next(record);)
       labelled += records.emplace_back(record).labels.empty() ? 0 : 1;
-    require_labels(labelled, records.size());
+    require_labels(name_, labelled, records.size());
     held_ = from_records(std::move(records));
     stream_.reset();
   }
@@ -31,32 +30,12 @@ class LabelledRecords final : public TestSet {
     ClassificationTally tally(model, options_);
     judge_records(model, *make_predictor_(model), *records, tally.depth(), context.thread_count(),
                   [&](const JudgedRecord& judged) { tally.add(judged); });
-    require_labels(tally.records(), tally.unlabelled());
-    if (!std::exchange(warned_, true)) warn_of_gaps(tally, context);
+    require_labels(name_, tally.records(), tally.unlabelled());
+    if (!std::exchange(warned_, true)) warn_of_gaps(name_, tally, context);
     return tally.evaluation();
   }
 
  private:
-  void require_labels(uint64_t labelled, uint64_t records) const {
-    if (labelled > 0) return;
-    if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", name_);
-    throw Error(
-        "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
-        "$label_field; {}",
-        name_, records, kLabelPrefix, label_from_advice());
-  }
-
-  void warn_of_gaps(const ClassificationTally& tally, const Context& context) const {
-    if (tally.unlabelled() > 0) {
-      context.warn(fmt::format("{}: unlabelled records, which are not scored: {}", name_,
-                               tally.unlabelled()));
-    }
-    if (tally.with_unknown_label() > 0) {
-      context.warn(fmt::format("{}: records with a label that the model lacks, which is a miss: {}",
-                               name_, tally.with_unknown_label()));
-    }
-  }
-
   std::string name_;
   std::unique_ptr<RecordStream> stream_;
   EvalOptions options_;
@@ -66,6 +45,27 @@ class LabelledRecords final : public TestSet {
 };
 
 }  // namespace
+
+void require_labels(std::string_view input, uint64_t labelled, uint64_t records) {
+  if (labelled > 0) return;
+  if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", input);
+  throw Error(
+      "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
+      "$label_field; {}",
+      input, records, kLabelPrefix, label_from_advice());
+}
+
+void warn_of_gaps(std::string_view input, const ClassificationTally& tally,
+                  const Context& context) {
+  if (tally.unlabelled() > 0) {
+    context.warn(
+        fmt::format("{}: unlabelled records, which are not scored: {}", input, tally.unlabelled()));
+  }
+  if (tally.with_unknown_label() > 0) {
+    context.warn(fmt::format("{}: records with a label that the model lacks, which is a miss: {}",
+                             input, tally.with_unknown_label()));
+  }
+}
 
 EvalTask classification_task(MakePredictor make_predictor) {
   // It is always chosen, as labelled rows can look just like word pairs.

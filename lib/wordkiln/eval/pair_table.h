@@ -7,8 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "wordkiln/base/context.h"
-
 // Finds two texts and a rating in each row of a table, or in each JSON line.
 namespace wordkiln {
 

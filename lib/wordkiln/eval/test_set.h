@@ -63,7 +63,7 @@ struct EvalTask {
   bool scores_each_record = false;  // whether it obeys `per_record`
 };
 
-// Analogies and word pairs, for any model that has word vectors.
+// Analogies, word pairs and sentence pairs, for any model that has word vectors.
 std::span<const EvalTask> word_tasks();
 
 // A test set, with where it came from.

@@ -140,7 +140,8 @@ bool hashes_alike(const Model& first, const Model& second) {
 FastTextData read_fasttext_data(const RecordSource& input, const InitialModel& initial,
                                 const Options& given, const Context& context) {
   FastTextData data{.initial = initial};
-  if (initial && !initial->labels.empty() && !is_fasttext_classifier(initial->options)) {
+  if (initial && (!initial->labels.empty() || initial->tensors.contains(kFeatureKeys)) &&
+      !is_fasttext_classifier(initial->options)) {
     throw UsageError("$init: a fastText classifier starts only from another, or from word vectors");
   }
   Options options = given;

@@ -7,6 +7,7 @@
 
 #include "wordkiln/model/subword_index.h"
 #include "wordkiln/text/feature_keys.h"
+#include "wordkiln/text/key_table.h"
 
 namespace wordkiln {
 

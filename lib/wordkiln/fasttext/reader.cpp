@@ -5,7 +5,7 @@
 #include "wordkiln/base/error.h"
 #include "wordkiln/fasttext/features.h"
 #include "wordkiln/fasttext/file.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/record_reader.h"
 #include "wordkiln/text/subwords.h"
 

@@ -5,9 +5,10 @@
 #include <numeric>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/encoders/records.h"
+#include "wordkiln/encoders/visit_chunks.h"
 #include "wordkiln/fasttext/data.h"
 #include "wordkiln/fasttext/features.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/kind/tables.h"
 #include "wordkiln/losses/loss_factory.h"
 #include "wordkiln/model/subword_index.h"
@@ -21,7 +22,7 @@ namespace wordkiln {
 namespace {
 
 // With more labels than this, scoring them all for each record is too slow.
-constexpr size_t kMostFlatLabels = 5'000;
+constexpr size_t kMostSoftmaxLabels = 5'000;
 constexpr size_t kNarrowest = 16;
 constexpr size_t kWidest = 96;
 constexpr size_t kUsualVisits = 150'000;
@@ -48,7 +49,7 @@ Options with_training_chosen(Options options, const FastTextData& data) {
   const size_t labels = data.untrained.labels.size();
   if (options.loss == LossKind::automatic) {
     options.loss = data.examples->single_label() ? LossKind::softmax : LossKind::one_vs_all;
-    if (labels > kMostFlatLabels) options.loss = LossKind::hsigmoid;
+    if (labels > kMostSoftmaxLabels) options.loss = LossKind::hsigmoid;
   }
   if (options.dim == kAuto) {
     options.dim = data.initial ? WeightTable(*data.initial, kInputTable).cols()
@@ -209,6 +210,7 @@ Model retrain_fasttext_classifier(const Model& pruned, const RecordSource& input
   const std::string prefix = options.reading.label_prefix.empty() ? std::string(kLabelPrefix)
                                                                   : options.reading.label_prefix;
   Options run = pruned.options;
+  run.output.clear();  // so that it keeps no checkpoint
   run.input = options.input;
   run.reading = options.reading;
   run.epochs = options.epochs;

@@ -93,11 +93,12 @@ class FilterRun {
     std::vector<FileJob> left;
     for (FileJob& job : jobs_) {
       job.basis += ' ' + options_.rejects;
-      const bool exists = options_.resume && file_exists(job.file.output) &&
-                          (job.file.rejects.empty() || file_exists(job.file.rejects));
-      const auto tally = exists ? state_.load_tally(job.file, job.basis) : std::nullopt;
-      if (tally) tally_.add_bytes(*tally);
-      if (!tally && !(exists && trusts_outputs)) left.push_back(job);
+      const auto tally = options_.resume ? state_.load_tally(job.file, job.basis) : std::nullopt;
+      if (!options_.resume || !(tally || trusts_outputs) || !has_outputs(job.file, tally)) {
+        left.push_back(job);
+      } else if (tally) {
+        tally_.add_bytes(*tally);
+      }
     }
     finished_before_ = jobs_.size() - left.size();
     std::mutex adding;
@@ -108,6 +109,15 @@ class FilterRun {
           const std::lock_guard lock(adding);
           tally_.add_bytes(bytes);
         });
+  }
+
+  bool has_outputs(const FilterFile& file, const std::optional<std::string>& saved_tally) const {
+    const bool has_kept = file_exists(file.output);
+    const bool has_rejects = file.rejects.empty() || file_exists(file.rejects);
+    if (!saved_tally || !is_one_document(options_)) return has_kept && has_rejects;
+    Tally tally(steps_.size());
+    tally.add_bytes(*saved_tally);
+    return tally.kept() > 0 ? has_kept : has_rejects;
   }
 
   FilterStats gather() const {

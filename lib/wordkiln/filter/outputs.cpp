@@ -110,7 +110,13 @@ void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string
                     printable(file.input)));
   }
   if (directory == kStandardStream) return;
-  for (const auto& entry : fs::recursive_directory_iterator(directory, ignored)) {
+  if (files.size() == 1 && fs::path(directory).has_extension() &&
+      fs::path(directory).extension() == fs::path(files[0].name).extension()) {
+    context.warn(
+        message("$output names a folder, so the records go to {}", printable(files[0].output)));
+  }
+  for (const auto& entry : fs::recursive_directory_iterator(
+           directory, fs::directory_options::skip_permission_denied, ignored)) {
     if (!entry.is_regular_file(ignored) || entry.path().filename().string().starts_with('.') ||
         outputs.contains(entry.path().lexically_normal()))
       continue;

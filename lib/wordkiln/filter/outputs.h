@@ -26,4 +26,9 @@ std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
 void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string& directory,
                             const FilterOptions& options, const Context& context);
 
+// Whether each file is a single record.
+inline bool is_one_document(const FilterOptions& options) {
+  return options.reading.label_from == LabelFrom::folder;
+}
+
 }  // namespace wordkiln

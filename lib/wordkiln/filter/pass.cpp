@@ -1,6 +1,8 @@
 #include "wordkiln/filter/pass.h"
 
 #include <atomic>
+#include <cerrno>
+#include <cstdio>
 #include <optional>
 
 #include "wordkiln/base/memory.h"
@@ -58,8 +60,8 @@ class FilePass {
         job_(job),
         meter_(meter),
         outputs_(outputs.size()),
-        shard_(
-            Shard::open(job.file.input, outputs, annotations_of(pass), pass.options, pass.context)),
+        shard_(FileShard::open(job.file.input, outputs, annotations_of(pass), pass.options,
+                               pass.context)),
         cutoff_(job.cutoff),
         tally_(pass.steps.size()) {
     if (pass.first > 0) earlier_.emplace(job.verdicts, steps_);
@@ -75,10 +77,12 @@ class FilePass {
   const Tally& copy(size_t threads, bool more_follows) {
     read(threads);
     tally_.bad_records = shard_->bad_records();
-    // An empty file would be read as a document.
-    const bool is_document = pass_.options.reading.label_from == LabelFrom::folder;
-    if (outputs_ > kRejects && !(is_document && tally_.kept() > 0)) shard_->commit(kRejects, false);
-    if (!is_document || tally_.kept() > 0) shard_->commit(kKept, more_follows);
+    if (is_one_document(pass_.options)) {
+      commit_document(more_follows);
+    } else {
+      if (outputs_ > kRejects) shard_->commit(kRejects, false);
+      shard_->commit(kKept, more_follows);
+    }
     return tally_;
   }
 
@@ -149,7 +153,7 @@ class FilePass {
     FilePass& file_;
     const Steps& steps_;
     std::vector<Step::Judge> judges_;
-    std::vector<Shard::Held> held_;  // the batch's records
+    std::vector<FileShard::Held> held_;  // the batch's records
     std::vector<float> verdicts_;
     uint64_t bytes_ = 0;
     uint64_t kept_empty_ = 0;
@@ -160,6 +164,20 @@ class FilePass {
     std::vector<float> surplus(steps_.verdict_size());
     if (earlier_ && (earlier_->next(surplus) || version_of(job_.file.input) != job_.version))
       throw changed();
+  }
+
+  // It goes to one folder only, as an empty file would be read as a document. An earlier run may
+  // have put it in the other.
+  void commit_document(bool more_follows) {
+    const bool is_kept = tally_.kept() > 0;
+    const std::string& other = is_kept ? job_.file.rejects : job_.file.output;
+    if (!other.empty() && !is_stream(other) && std::remove(other.c_str()) != 0 && errno != ENOENT)
+      throw Error("{}: cannot be removed: {}", printable(other), system_message());
+    if (is_kept) {
+      shard_->commit(kKept, more_follows);
+    } else if (outputs_ > kRejects) {
+      shard_->commit(kRejects, false);
+    }
   }
 
   // Gives the next record the verdict of the earlier passes.
@@ -181,7 +199,7 @@ class FilePass {
   const FileJob& job_;
   Meter& meter_;
   size_t outputs_;
-  std::unique_ptr<Shard> shard_;
+  std::unique_ptr<FileShard> shard_;
   std::optional<VerdictReader> earlier_;
   Cutoff cutoff_;
   std::optional<OutputFile> saved_;

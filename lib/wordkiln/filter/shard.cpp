@@ -13,7 +13,7 @@ namespace wordkiln {
 namespace {
 
 // Text, CSV or JSON, whose records are copied byte for byte.
-class TextShard final : public Shard {
+class TextShard final : public FileShard {
  public:
   TextShard(const std::string& input, std::span<const std::string> outputs, Annotations annotations,
             const FilterOptions& options, const Context& context)
@@ -57,7 +57,7 @@ class TextShard final : public Shard {
 };
 
 // Only the text is decoded for scoring. The other columns are read where a row is to be written.
-class ParquetShard final : public Shard {
+class ParquetShard final : public FileShard {
  public:
   ParquetShard(const std::string& input, std::span<const std::string> outputs,
                Annotations annotations, const FilterOptions& options, const Context& context)
@@ -113,9 +113,10 @@ class ParquetShard final : public Shard {
 
 }  // namespace
 
-std::unique_ptr<Shard> Shard::open(const std::string& input, std::span<const std::string> outputs,
-                                   Annotations annotations, const FilterOptions& options,
-                                   const Context& context) {
+std::unique_ptr<FileShard> FileShard::open(const std::string& input,
+                                           std::span<const std::string> outputs,
+                                           Annotations annotations, const FilterOptions& options,
+                                           const Context& context) {
   if (is_parquet(input, options.reading))
     return std::make_unique<ParquetShard>(input, outputs, annotations, options, context);
   return std::make_unique<TextShard>(input, outputs, annotations, options, context);

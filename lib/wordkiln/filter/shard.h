@@ -13,7 +13,7 @@
 namespace wordkiln {
 
 // One input, in any format, on its way to outputs of the same format.
-class Shard {
+class FileShard {
  public:
   // A record between being read and being written.
   struct Held {
@@ -28,10 +28,11 @@ class Shard {
   using Annotations = std::span<const std::vector<Annotation>>;
 
   // Without `outputs` it only reads, and checks that the records can take the annotations.
-  static std::unique_ptr<Shard> open(const std::string& input, std::span<const std::string> outputs,
-                                     Annotations annotations, const FilterOptions& options,
-                                     const Context& context);
-  virtual ~Shard() = default;
+  static std::unique_ptr<FileShard> open(const std::string& input,
+                                         std::span<const std::string> outputs,
+                                         Annotations annotations, const FilterOptions& options,
+                                         const Context& context);
+  virtual ~FileShard() = default;
 
   virtual RecordStream& records() = 0;
   virtual uint64_t bytes_read() const = 0;

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
 #include "wordkiln/formats/safetensors.h"
 #include "wordkiln/formats/tokenizer_json.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/mapped_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/model/static_model.h"

@@ -7,7 +7,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/line_reader.h"
 #include "wordkiln/text/tokenizer.h"
 
@@ -59,13 +59,13 @@ NpyMatrix open_matrix(const MappedFile& file) {
   const size_t comma = std::min(shape.find(','), shape.size());
   const size_t rows = parse_number<uint32_t>(trim(shape.substr(0, comma))).value_or(0);
   const size_t cols =
-      parse_number<uint16_t>(trim(shape.substr(std::min(comma + 1, shape.size())))).value_or(0);
+      parse_number<uint32_t>(trim(shape.substr(std::min(comma + 1, shape.size())))).value_or(0);
   if ((type != "<f4" && type != "<f8") || rows == 0 || cols == 0) {
     throw Error("{}: expected a matrix of float32 or float64, but found {} of shape ({})",
                 file.name(), quote(type), printable(shape));
   }
   const bool holds_doubles = type == "<f8";
-  if (bytes.size() < rows * cols * (holds_doubles ? sizeof(double) : sizeof(float)))
+  if (bytes.size() / (holds_doubles ? sizeof(double) : sizeof(float)) < rows * cols)
     throw Error("{}: it is cut short", file.name());
   return {rows, cols, holds_doubles, value_of(header, "'fortran_order'", ':', ',') == "True",
           bytes.data()};

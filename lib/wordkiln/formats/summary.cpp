@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/options/option_list.h"
 
 namespace wordkiln {

@@ -15,7 +15,7 @@ using Summary = std::vector<std::pair<std::string, std::variant<std::string, uin
 // What a model is, for `info` and the report: its kind, its sizes, its progress and its metadata.
 Summary summary_of(const Model& model);
 
-// Whether it came from a word2vec or GloVe file, so that its options, apart from `dim`, mean
+// Whether it came from a file of vectors alone, so that its options, apart from `dim`, mean
 // nothing.
 bool holds_only_vectors(const Model& model);
 

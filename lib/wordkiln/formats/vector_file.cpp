@@ -9,7 +9,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/base/strings.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/line_reader.h"
 

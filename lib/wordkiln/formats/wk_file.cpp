@@ -212,7 +212,9 @@ uint64_t wk_file_size(const Model& model) {
   return size;
 }
 
-void write_wk(const Model& model, const std::string& path) {
+Model load_wk(const std::string& path) { return read_wk(MappedFile(path)); }
+
+void save_model(const Model& model, const std::string& path) {
   for (const auto& [name, tensor] : model.tensors) {
     if (is_sound(tensor)) continue;
     throw Error(

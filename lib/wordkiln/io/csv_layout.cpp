@@ -344,17 +344,23 @@ class LayoutFinder {
         });
     const std::string wanted =
         options_.text_field.empty() ? "the text" : quote(options_.text_field[0]);
+    std::string other_forms =
+        needs_label_
+            ? message("; for __label__ lines pass $input_format text; {}", label_from_advice())
+            : message("; for plain lines pass $input_format text");
+    // Cells of one word each are a header, and not a sentence with commas.
+    const auto is_name = [](const std::string& cell) {
+      return cell.find(' ') == cell.npos && !cell.starts_with(kLabelPrefix);
+    };
+    if (row.cells.size() > 1 && std::ranges::all_of(row.cells, is_name)) other_forms.clear();
     return lines_.error(
         row.first_line,
         message(
             "cannot find {}{} among the columns {}; {}give $text_field{} a name from the header "
-            "or, if there is no header, a number from 1; {}",
+            "or, if there is no header, a number from 1{}",
             wanted, needs_label_ ? " and the label" : "", list_names(row.cells),
             single_quoted ? message("for single quotes pass $quote \"'\", or else ") : "",
-            needs_label_ ? message(" and $label_field") : "",
-            needs_label_
-                ? message("for __label__ lines pass $input_format text; {}", label_from_advice())
-                : message("for plain lines pass $input_format text")));
+            needs_label_ ? message(" and $label_field") : "", other_forms));
   }
 
   LineReader& lines_;

@@ -227,7 +227,8 @@ std::string read_number(std::string_view what, std::string_view field, bool deci
                         std::optional<double>& number) {
   std::string text(trim(field));
   if (const size_t comma = text.find(','); comma != std::string::npos) {
-    const bool may_be_thousands = comma > 0 && text.front() != '0' && text.size() == comma + 4;
+    const size_t first = text.find_first_not_of("+-");
+    const bool may_be_thousands = comma > first && text[first] != '0' && text.size() == comma + 4;
     if (may_be_thousands && !decimal_comma) {
       return fmt::format("the {} {} is ambiguous; write it without a comma", what, quote(text));
     }

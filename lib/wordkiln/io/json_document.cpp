@@ -113,8 +113,10 @@ JsonDocument::JsonDocument(LineReader& lines, const InputOptions& options)
   const auto shorten = [&](std::string& path) {
     if (leads_through(path, key_)) path.erase(0, key_.size() + 1);
   };
-  std::for_each(options_.text_field.begin(), options_.text_field.end(), shorten);
-  for (auto* path : {&options_.label_field, &options_.id_field, &options_.weight_field})
+  std::ranges::for_each(options_.text_field, shorten);
+  std::ranges::for_each(options_.label_columns, shorten);
+  for (auto* path : {&options_.label_field, &options_.id_field, &options_.weight_field,
+                     &options_.group_by, &options_.order_by})
     shorten(*path);
 }
 

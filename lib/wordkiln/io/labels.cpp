@@ -103,7 +103,7 @@ std::vector<std::string> label_column_names(const InputOptions& options,
                                             std::span<const std::string> names) {
   std::vector<std::string> columns;
   for (std::string_view list : options.label_columns) {
-    if (std::find(names.begin(), names.end(), list) != names.end()) {
+    if (!list.empty() && std::find(names.begin(), names.end(), list) != names.end()) {
       columns.emplace_back(list);
       continue;
     }

@@ -51,6 +51,7 @@ std::string add_labels_by_position(Record& record, std::span<const std::string_v
 // The shares in a field such as [0, 0, 1] or 0|0|1.
 std::vector<std::string_view> split_shares(std::string_view field);
 
+// Keeps the order of a usual number of labels; sorts a great many, to stay quick.
 void remove_repeats(std::vector<std::string>& labels);
 
 }  // namespace wordkiln

@@ -93,9 +93,13 @@ bool LineReader::next(std::string_view& line) { return next_checked(line, false)
 bool LineReader::next_piece(std::string_view& piece) { return next_checked(piece, true); }
 
 bool LineReader::next_checked(std::string_view& line, bool in_pieces) {
-  while (advance(line, in_pieces)) {
+  for (const bool inside_line = continued_; advance(line, in_pieces);) {
     if (problem_.empty()) return true;
     reject(problem_);
+    if (!inside_line || continued_) continue;
+    problem_.clear();  // the pieces before it need their line's end
+    line = {};
+    return true;
   }
   report_skipped();
   return false;
@@ -133,15 +137,10 @@ void LineReader::reject(uint64_t line, std::string_view problem) {
   if (bad_records_ != BadRecords::skip) {
     throw error(line, message("{} ($bad_records skip leaves such records out)", problem));
   }
-  if (skipped_++ == 0) first_skipped_ = fmt::format("line {}: {}", line, problem);
+  skipped_.add("line", line, problem);
 }
 
-void LineReader::report_skipped() {
-  if (skipped_ == reported_) return;
-  progress_.warn(fmt::format("{}: skipped {} bad record{}, the first on {}", name_, skipped_,
-                             skipped_ == 1 ? "" : "s", first_skipped_));
-  reported_ = skipped_;
-}
+void LineReader::report_skipped() { skipped_.report(name_, progress_); }
 
 bool LineReader::advance(std::string_view& line, bool in_pieces) {
   const size_t longest = in_pieces ? kPieceBytes : kLongestRecord;

@@ -9,6 +9,7 @@
 #include "wordkiln/base/input_options.h"
 #include "wordkiln/base/progress.h"
 #include "wordkiln/io/byte_stream.h"
+#include "wordkiln/io/skipped_records.h"
 
 namespace wordkiln {
 
@@ -64,7 +65,7 @@ class LineReader {
   // Throws such an error for a bad record, or under `bad_records: skip` counts it and returns.
   void reject(std::string_view problem) { reject(line_number_, problem); }
   void reject(uint64_t line, std::string_view problem);
-  uint64_t skipped() const { return skipped_; }
+  uint64_t skipped() const { return skipped_.count(); }
   // Warns of those. `next` and `next_piece` do so at the end.
   void report_skipped();
   BadRecords bad_records() const { return bad_records_; }
@@ -126,9 +127,7 @@ class LineReader {
   std::string_view ending_;
   bool continued_ = false;
   std::string problem_;
-  uint64_t skipped_ = 0;
-  uint64_t reported_ = 0;
-  std::string first_skipped_;
+  SkippedRecords skipped_;
 };
 
 }  // namespace wordkiln

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -51,7 +52,12 @@ class Destination {
   bool write(std::string_view bytes) const {
     while (!bytes.empty()) {
       const ssize_t size = ::write(file_.number(), bytes.data(), bytes.size());
-      if (size < 0 && errno != EINTR) return false;
+      if (size < 0 && errno == EAGAIN) {  // a pipe that its other user has made non-blocking
+        pollfd pipe{file_.number(), POLLOUT, 0};
+        poll(&pipe, 1, -1);
+      } else if (size < 0 && errno != EINTR) {
+        return false;
+      }
       if (size > 0) bytes.remove_prefix(size);
     }
     return true;
@@ -192,6 +198,9 @@ class OutputFile::Sink {
     if (bytes.size() > kBufferBytes) return emit(bytes);
     buffer_ += bytes;
   }
+
+  // Freeing the archive would end it properly, and what a failed run wrote would pass for whole.
+  ~Sink() { write_errno_ = ECANCELED; }
 
   void commit() {
     flush();

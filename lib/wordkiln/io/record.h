@@ -29,6 +29,7 @@ struct Record {
   uint64_t line = 0;       // where it starts in its file, from 1
   bool continued = false;  // it is a piece of a line that goes on in the next record
   // What is wrong with it. Only under `bad_records: reply` does a reader deliver such a record.
+  // To show it, pass it through `spell_keys`.
   std::string error;
   std::string order;  // an event's `order_by` field; its `group_by` field is the id
   // Soft labels. If there are any, a source makes `labels` from them: those with half or more, or

@@ -35,7 +35,6 @@ std::unique_ptr<RecordParser> make_parser(InputFormat format, LineReader& lines,
   return make_sparse_parser(lines, reading);
 }
 
-// Keeps the order of a usual number of labels; sorts a great many, to stay quick.
 }  // namespace
 
 void refuse_replies(const InputOptions& options) {
@@ -88,7 +87,6 @@ bool RecordReader::next(Record& record) {
 }
 
 bool RecordReader::idle() { return lines_->idle(); }
-bool RecordReader::continued() const { return lines_->continued(); }
 std::string_view RecordReader::raw() const { return parser_->raw(); }
 
 }  // namespace wordkiln

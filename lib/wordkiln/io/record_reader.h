@@ -39,8 +39,6 @@ class RecordReader {
   bool next(Record& record);
   // Whether a pipe has paused, so that `next` may have to wait: the time to flush the answers.
   bool idle();
-  // Whether the last record is a piece of a line that goes on in the next record.
-  bool continued() const;
 
   // The last record as the file has it, in UTF-8 and with its line ending. The view lasts until
   // `next` or `idle` is called.

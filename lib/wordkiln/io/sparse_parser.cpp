@@ -107,10 +107,7 @@ class SparseParser final : public RecordParser {
  private:
   bool is_example(std::string_view line) {
     const bool blank = trim(line).empty();
-    if (examples_ == 0 && !header_ && (header_ = parse_header(line))) {
-      preamble_ = raw_;
-      return false;
-    }
+    if (examples_ == 0 && !header_ && (header_ = parse_header(line))) return false;
     if (!blank) return !trim(line).starts_with('#');
     ++blank_lines_;
     return reading_ == Reading::queries && !line.empty();  // a space: no labels and no features

@@ -29,6 +29,11 @@ using InitialModel = std::shared_ptr<const Model>;
 // Where a key was set, for messages: "wiki.yaml:3: dim".
 using Origins = std::function<std::string(std::string_view key)>;
 
+// False if there is no initial model, or if it only brings the vectors of `pretrained`.
+inline bool has_trained_weights(const InitialModel& initial) {
+  return initial && (!initial->words.empty() || initial->tensors.contains(kFeatureKeys));
+}
+
 struct IdleOption {
   std::string_view key;
   std::string reason;
@@ -81,8 +86,5 @@ class Kind {
  private:
   Traits traits_;
 };
-
-// Reads and checks the sources now. Empty if there are none.
-Validator make_validator(const Kind& kind, std::span<const Source> sources, const Context& context);
 
 }  // namespace wordkiln

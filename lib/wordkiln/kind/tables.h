@@ -1,22 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
+#include "wordkiln/base/context.h"
 #include "wordkiln/base/matrix.h"
-#include "wordkiln/model/model.h"
-#include "wordkiln/text/corpus_reader.h"
-#include "wordkiln/train/plan.h"
+#include "wordkiln/data/vocabulary.h"
 
 namespace wordkiln {
-
-// A plan with the loop's settings and the validator filled in.
-Plan start_plan(const Options& options, Validator validate);
-
-// Throws Error if the plan's tables, of `rows` x `cols` floats in all, would not fit this machine.
-// `cure` names the options that shrink them. Call it before allocating.
-void require_memory_for(size_t rows, size_t cols, const Plan& plan, const Context& context,
-                        std::string_view cure);
 
 // Fills `weights` uniformly within `radius` of 0. The values depend on `seed` and `stream` alone.
 void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t stream = 0,
@@ -25,8 +15,5 @@ void randomise(MatrixView<float> weights, float radius, uint64_t seed, uint64_t 
 // Copies the old row of each name that `names` has too. Throws Error if the widths differ.
 void copy_known_rows(const Vocabulary& old_names, MatrixView<const float> old_rows,
                      const Vocabulary& names, MatrixView<float> rows);
-
-// Gives the plan the corpus's chunks and hash. The corpus must be this rank's share.
-void add_chunks(const Corpus& corpus, Plan& plan);
 
 }  // namespace wordkiln

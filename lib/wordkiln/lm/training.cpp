@@ -7,6 +7,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/encoders/ordered_context.h"
+#include "wordkiln/kind/planning.h"
 #include "wordkiln/kind/tables.h"
 #include "wordkiln/lm/language_model.h"
 #include "wordkiln/losses/loss_factory.h"

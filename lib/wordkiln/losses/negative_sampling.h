@@ -26,7 +26,8 @@ std::unique_ptr<Loss> make_negative_sampling(RowAccess& output, const NegativeSa
 // The same loss for blocks whose example k is the centre of `windows[k]`. Each word of the window
 // is a target, weighted by its chance of lying within a random radius of up to `radius`. That is
 // word2vec's expected gradient without the noise of the draw, and two neighbours meet their
-// windows in one dense product. 2 * radius + 2 may be at most ExamplePair::kMostRows.
+// windows in one dense product. A sample that is also a target is not masked.
+// 2 * radius + 2 may be at most ExamplePair::kMostRows.
 std::unique_ptr<Loss> make_negative_sampling_by_window(RowAccess& output,
                                                        const NegativeSampling& settings,
                                                        size_t radius);

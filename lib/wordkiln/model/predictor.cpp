@@ -43,6 +43,8 @@ uint32_t find_class(const Vocabulary& classes, std::string_view name) {
     name.remove_prefix(kLabelPrefix.size());
   }
   if (const uint32_t id = classes.find(name); id != Vocabulary::kAbsent) return id;
+  if (classes.find(name.substr(0, name.find(','))) != Vocabulary::kAbsent)
+    throw UsageError("the model has no label {}; give the option once for each label", quote(name));
   constexpr size_t kListed = 8;
   std::vector<std::string_view> names;
   for (size_t id = 0; id < classes.size(); ++id) names.push_back(classes[id]);

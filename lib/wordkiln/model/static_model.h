@@ -17,7 +17,7 @@ void store_wordpiece(const WordPieceRules& rules, Model& model);
 // Nothing if the model has no such tokenizer. Throws Error if its tensors are damaged.
 std::optional<WordPieceRules> wordpiece_of(const Model& model);
 
-// The record's text, or else its tokens with spaces between them. It lasts until the next call.
+// The record's text, then each of its tokens after a space. It lasts until the next call.
 std::string_view whole_text(const Record& record);
 
 }  // namespace wordkiln

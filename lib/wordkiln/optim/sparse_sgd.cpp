@@ -81,6 +81,7 @@ void SparseSgd<T>::apply(const RowList<T>& gradient, uint64_t step) const {
     throw Error("a {} x {} gradient cannot update a {} x {} table", gradient.height, gradient.cols,
                 weights_.rows, weights_.cols);
   }
+  check_step(step);
   check_step(step + 1);
   const RowList<T> merged = merge(gradient);
   const std::vector<uint32_t> ids(merged.ids.begin(), merged.ids.end());

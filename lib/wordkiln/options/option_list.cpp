@@ -44,7 +44,7 @@ OptionField unset_by_default(OptionField field) {
   return field;
 }
 
-// A regressor has no earlier version to open in, and its default is another.
+// A regressor always stores it, as its default is not that of `Options`.
 OptionField feature_weights_choice() {
   const OptionField stated = fields::choice(&Options::feature_weights, kFeatureWeightNames);
   OptionField field = unset_by_default(stated);

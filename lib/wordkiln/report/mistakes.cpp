@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "wordkiln/eval/classification_tally.h"
+#include "wordkiln/eval/classification.h"
 #include "wordkiln/eval/excerpt.h"
 #include "wordkiln/kernels/row_index.h"
 #include "wordkiln/registry/kinds.h"
@@ -130,12 +130,8 @@ Evaluation study_mistakes(const Model& model, TestInput& input, EvalOptions opti
                   thresholds.add(judged);
                   mistakes.add(judged);
                 });
-  if (tally.records() == 0) {
-    throw Error(
-        "{}: no record has a label; write labels as {}NAME, or name their column with "
-        "$label_field",
-        input.name(), kLabelPrefix);
-  }
+  require_labels(input.name(), tally.records(), tally.unlabelled());
+  warn_of_gaps(input.name(), tally, context);
   Evaluation evaluation = tally.evaluation();
   evaluation.file = input.path();
   evaluation.task = "classification";

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "wordkiln/base/json.h"
+#include "wordkiln/base/strings.h"
 #include "wordkiln/formats/history.h"
 #include "wordkiln/formats/summary.h"
 #include "wordkiln/kind/scoring.h"
@@ -20,9 +21,15 @@ namespace {
 // The page shows no more digits than this, and they would be most of its size.
 double rounded(double number) { return std::round(number * 1e4) / 1e4; }
 
+// A regressor's scores may all be tiny.
+double rounded_measure(double number) {
+  if (std::abs(number) >= 0.01) return rounded(number);
+  return parse_number<double>(fmt::format("{:.3e}", number)).value_or(number);
+}
+
 struct CellWriter {
   JsonWriter& json;
-  void operator()(double number) const { json.value(rounded(number)); }
+  void operator()(double number) const { json.value(rounded_measure(number)); }
   void operator()(Fraction share) const { json.value(rounded(share.value)); }
   void operator()(uint64_t count) const { json.value(count); }
   void operator()(const std::string& text) const { json.value(text); }
@@ -80,7 +87,8 @@ Breakdown label_counts(const Vocabulary& labels) {
 }
 
 void write_map(JsonWriter& json, const Model& model, const Context& context) {
-  const WordVectors vectors(model);
+  const WordVectors vectors(
+      model, has_only_document_vectors(model) ? VectorTable::documents : VectorTable::chosen);
   json.begin_array();
   size_t id = 0;
   for (const MapPoint& point : map_words(vectors, context)) {
@@ -125,8 +133,8 @@ std::string report_page(const Model& model, const std::string& title, std::span<
   json.key("history").raw(history_to_json(model.history));
   json.key("evaluations").begin_array();
   for (const Source& file : files) {
-    const bool may_audit =
-        !model.labels.empty() && (options.task.empty() || options.task == "classification");
+    const bool may_audit = kind_of(model.options).traits().audit != nullptr &&
+                           (options.task.empty() || options.task == "classification");
     const Source data = may_audit && !file->can_reread() ? cached(file) : file;
     TestInput input(data, context);
     Evaluation evaluation = study(model, input, options, context);

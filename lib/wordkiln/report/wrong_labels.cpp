@@ -1,6 +1,7 @@
 #include "wordkiln/report/wrong_labels.h"
 
 #include "wordkiln/base/error.h"
+#include "wordkiln/base/quiet_progress.h"
 #include "wordkiln/eval/excerpt.h"
 #include "wordkiln/registry/kinds.h"
 #include "wordkiln/text/labelled_text.h"
@@ -12,20 +13,17 @@ namespace {
 constexpr size_t kMostRows = 200;
 
 // The first reading has said all that there is to say about the data.
-class OnlyProgress final : public Progress {
+class OnlyProgress final : public QuietProgress {
  public:
-  explicit OnlyProgress(const Context& outer) : outer_(outer) {}
-  void update(const Status& status) override { outer_.update(status); }
-  bool stop_requested() const override { return outer_.stop_requested(); }
-
- private:
-  const Context& outer_;
+  using QuietProgress::QuietProgress;
+  void update(const Status& status) override { outer().update(status); }
 };
 
 bool was_trained_on(const Model& model, const RecordSource& data, const Context& context) {
   const auto stored = model.metadata.find(kInputHashKey);
+  if (stored == model.metadata.end()) return false;
   const LabelledText text(data, model.options.tokenizer, 1, model.labels, context, Targets::shares);
-  return stored != model.metadata.end() && stored->second == fmt::format("{:016x}", text.hash());
+  return stored->second == fmt::format("{:016x}", text.hash());
 }
 
 }  // namespace

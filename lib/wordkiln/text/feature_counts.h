@@ -6,6 +6,7 @@
 #include "wordkiln/base/context.h"
 #include "wordkiln/options/choices.h"
 #include "wordkiln/text/features.h"
+#include "wordkiln/text/key_table.h"
 #include "wordkiln/text/labelled_text.h"
 
 namespace wordkiln {

@@ -43,21 +43,37 @@ Featurizer::PerKind factors_for(Featurizer::PerKind squares) {
 
 }  // namespace
 
+FeatureList FeatureList::subset(std::span<const uint32_t> ids) const {
+  FeatureList kept;
+  for (const uint32_t id : ids) {
+    if (id < words.size()) {
+      kept.words.add(words[id], words.counts()[id]);
+    } else {
+      kept.keys.push_back(keys[id - words.size()]);
+    }
+    kept.scales.push_back(scales[id]);
+  }
+  kept.scales.push_back(scales.back());
+  return kept;
+}
+
 FeatureSpace::FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
                            std::span<const float> scales, Ngrams ngrams)
-    : word_ngrams_(ngrams.words), char_ngrams_(ngrams.characters) {
+    : word_ngrams_(ngrams.words),
+      char_ngrams_(ngrams.characters),
+      ids_(words.size() + keys.size()),
+      scales_(scales) {
   const size_t features = words.size() + keys.size();
   if (scales.size() != features + 1) {
     throw Error("the model's lists of features do not fit each other; the file is damaged");
   }
-  ids_.reserve(features);
-  terms_.reserve(features + kFeatureKinds);
+  kinds_.reserve(features + kFeatureKinds);
   for (size_t id = 0; id < features; ++id) {
     const FeatureKey key = id < words.size() ? word_key(words[id]) : keys[id - words.size()];
-    ids_[key] = id;
-    terms_.push_back({scales[id], static_cast<uint32_t>(kind_of(key))});
+    ids_.add(key, id);
+    kinds_.push_back(static_cast<uint8_t>(kind_of(key)));
   }
-  for (uint32_t kind = 0; kind < kFeatureKinds; ++kind) terms_.push_back({scales.back(), kind});
+  for (size_t kind = 0; kind < kFeatureKinds; ++kind) kinds_.push_back(kind);
 
   for (size_t id = 0; char_ngrams_.max > 0 && id < std::min(words.size(), kSpelledWords); ++id) {
     for_each_char_ngram(words[id], char_ngrams_,
@@ -72,8 +88,7 @@ Featurizer::Featurizer(const FeatureSpace& space, double pooled_weight)
     : space_(space),
       sparse_factor_(
           space.pooled_ids_.empty() ? 1 : static_cast<float>(1 / std::hypot(1, pooled_weight))),
-      pooled_factor_(sparse_factor_ * static_cast<float>(pooled_weight)),
-      counts_(space.size() + kFeatureKinds) {}
+      pooled_factor_(sparse_factor_ * static_cast<float>(pooled_weight)) {}
 
 // The layout: how many terms the text has, those terms, and then a term and the bits of a value
 // for each given feature. A space with a pooled vector ends on the bits of its values, if the
@@ -126,7 +141,7 @@ void Featurizer::weigh(std::span<const uint32_t> terms, IdGroups& vectors) {
   PerKind factors = factors_for(squares);
   for (float& factor : factors) factor *= sparse_factor_;
   for (size_t e = start; e < vectors.ids.size(); ++e) {
-    vectors.values[e] *= factors[space_.terms_[vectors.ids[e]].kind];
+    vectors.values[e] *= factors[space_.kinds_[vectors.ids[e]]];
   }
   if (pooled_factor_ > 0) add_pooled(pooled, vectors);
   vectors.ids.push_back(space_.bias_id());
@@ -136,6 +151,7 @@ void Featurizer::weigh(std::span<const uint32_t> terms, IdGroups& vectors) {
 
 std::span<const uint32_t> Featurizer::count_terms(std::span<const uint32_t> terms) {
   const IdGroups& spellings = space_.spellings_;
+  counts_.resize(space_.kinds_.size());
   size_t distinct = 0;
   const auto count = [&, counts = counts_.data()](std::span<const uint32_t> more) {
     if (counted_.size() < distinct + more.size()) counted_.resize(2 * (distinct + more.size()));
@@ -153,17 +169,17 @@ std::span<const uint32_t> Featurizer::count_terms(std::span<const uint32_t> term
 
 void Featurizer::add_counted(std::span<const uint32_t> terms, IdGroups& vectors, PerKind& squares) {
   const size_t features = space_.size();
-  for (size_t kind = 0; kind < kFeatureKinds; ++kind) {
-    const float scale = space_.terms_[features + kind].scale;
-    squares[kind] = static_cast<float>(std::exchange(counts_[features + kind], 0)) * scale * scale;
-  }
+  const float unknown = space_.scales_.back();
+  for (size_t kind = 0; kind < kFeatureKinds; ++kind)
+    squares[kind] =
+        static_cast<float>(std::exchange(counts_[features + kind], 0)) * unknown * unknown;
   size_t end = vectors.ids.size();
   vectors.ids.resize(end + terms.size());
   vectors.values.resize(end + terms.size());
   for (const uint32_t term : terms) {
-    const auto [scale, kind] = space_.terms_[term];
+    const float scale = space_.scales_[std::min<size_t>(term, features)];
     const float value = scale * damped(std::exchange(counts_[term], 0));
-    squares[kind] += value * value;
+    squares[space_.kinds_[term]] += value * value;
     vectors.ids[end] = term;
     vectors.values[end] = value;
     end += term < features ? 1 : 0;
@@ -177,7 +193,7 @@ void Featurizer::add_given(std::span<const uint32_t> pairs, IdGroups& vectors,
   for (size_t at = 0; at < pairs.size(); at += 2) {
     const uint32_t term = pairs[at];
     if (term >= space_.size()) continue;  // nothing says what size its values should have
-    const float value = std::clamp(space_.terms_[term].scale * std::bit_cast<float>(pairs[at + 1]),
+    const float value = std::clamp(space_.scales_[term] * std::bit_cast<float>(pairs[at + 1]),
                                    -kLargestValue, kLargestValue);
     squares[kGiven] += value * value;
     vectors.ids.push_back(term);

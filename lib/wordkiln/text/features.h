@@ -10,7 +10,7 @@
 #include "wordkiln/data/vocabulary.h"
 #include "wordkiln/io/record.h"
 #include "wordkiln/text/block.h"
-#include "wordkiln/text/feature_keys.h"
+#include "wordkiln/text/feature_index.h"
 
 namespace wordkiln {
 
@@ -23,6 +23,8 @@ struct FeatureList {
   std::vector<float> scales;
 
   size_t size() const { return words.size() + keys.size(); }
+  // `ids` ascend.
+  FeatureList subset(std::span<const uint32_t> ids) const;
 };
 
 // The features that a text has beside its words.
@@ -40,16 +42,14 @@ class FeatureSpace {
  public:
   static constexpr uint32_t kAbsent = Vocabulary::kAbsent;
 
-  // Takes the parts of a FeatureList. Throws Error if they do not fit each other.
+  // Takes the parts of a FeatureList, of which `scales` must outlive this. Throws Error if they do
+  // not fit each other.
   FeatureSpace(const Vocabulary& words, std::span<const FeatureKey> keys,
                std::span<const float> scales, Ngrams ngrams);
 
-  size_t size() const { return terms_.size() - kFeatureKinds; }
+  size_t size() const { return kinds_.size() - kFeatureKinds; }
   uint32_t bias_id() const { return size(); }
-  uint32_t find(FeatureKey key) const {
-    const uint32_t* id = ids_.find(key);
-    return id == nullptr ? kAbsent : *id;
-  }
+  uint32_t find(FeatureKey key) const { return ids_.find(key); }
   size_t word_ngrams() const { return word_ngrams_; }
   LengthRange char_ngrams() const { return char_ngrams_; }
   // The feature of each value of a pooled vector, or kAbsent where that has been pruned.
@@ -57,11 +57,6 @@ class FeatureSpace {
 
  private:
   friend class Featurizer;
-
-  struct Term {
-    float scale;
-    uint32_t kind;
-  };
 
   // A term is a feature's id or, from `size()` on, the kind of an unknown feature.
   uint32_t term_of(FeatureKey key) const {
@@ -71,8 +66,9 @@ class FeatureSpace {
 
   size_t word_ngrams_;
   LengthRange char_ngrams_;
-  KeyTable<uint32_t> ids_;
-  std::vector<Term> terms_;
+  FeatureIndex ids_;
+  std::span<const float> scales_;
+  std::vector<uint8_t> kinds_;  // of each term
   // The terms of the character n-grams of the most frequent words. Those words stand for their
   // n-grams in an encoded record, which makes it ten times smaller and saves as many lookups.
   IdGroups spellings_;
@@ -113,7 +109,7 @@ class Featurizer {
   float sparse_factor_;
   float pooled_factor_;
   std::vector<FeatureKey> keys_;
-  std::vector<uint32_t> counts_;  // for each term; all 0 between calls
+  std::vector<uint32_t> counts_;  // for each term, from the first call on; all 0 between calls
   std::vector<uint32_t> counted_;
 };
 

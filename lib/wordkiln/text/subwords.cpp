@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "wordkiln/base/strings.h"
+
 namespace wordkiln {
 namespace {
 
@@ -10,8 +12,6 @@ constexpr uint32_t kHashStart = 2166136261;
 uint32_t hash_step(uint32_t hash, char byte) {
   return (hash ^ static_cast<uint32_t>(static_cast<int8_t>(byte))) * 16777619;
 }
-
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 }  // namespace
 
@@ -28,12 +28,12 @@ void append_ngram_buckets(std::string_view word, LengthRange lengths, uint32_t b
   marked.assign(1, '<').append(word).push_back('>');
   const std::string_view text = marked;
   for (size_t begin = 0; begin < text.size(); ++begin) {
-    if (continues_character(text[begin])) continue;
+    if (is_utf8_continuation(text[begin])) continue;
     uint32_t hash = kHashStart;
     for (size_t end = begin, length = 1; end < text.size() && length <= lengths.max; ++length) {
       do {
         hash = hash_step(hash, text[end++]);
-      } while (end < text.size() && continues_character(text[end]));
+      } while (end < text.size() && is_utf8_continuation(text[end]));
       const bool lone_mark = length == 1 && (begin == 0 || end == text.size());
       if (length >= lengths.min && !lone_mark) out.push_back(hash % buckets);
     }

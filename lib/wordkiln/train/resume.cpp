@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "wordkiln/base/error.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/io/paths.h"
 #include "wordkiln/options/config.h"
 

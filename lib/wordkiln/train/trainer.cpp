@@ -6,7 +6,7 @@
 
 #include "wordkiln/base/error.h"
 #include "wordkiln/formats/checkpoint.h"
-#include "wordkiln/formats/model_file.h"
+#include "wordkiln/formats/wk_file.h"
 #include "wordkiln/train/monitor.h"
 #include "wordkiln/train/resume.h"
 #include "wordkiln/train/runner.h"

@@ -6,6 +6,14 @@
 #include "wordkiln/options/values.h"
 
 namespace wordkiln {
+namespace {
+
+bool is_cost(std::string_view metric) {
+  return metric == "perplexity" || metric == "rmse" || metric == "mae" ||
+         metric.ends_with("loss") || metric.ends_with("error");
+}
+
+}  // namespace
 
 Objective::Objective(std::vector<TestFile> files, std::string metric)
     : files_(std::move(files)), metric_(std::move(metric)) {}
@@ -35,24 +43,26 @@ double Objective::score(const Model& model, const Context& context) {
   }
   double sum = 0;
   name_ = chosen.front().metric;
+  is_cost_ = is_cost(name_);
   for (const Score& score : chosen) {
+    if (is_cost(score.metric) != is_cost_) {
+      throw UsageError(
+          "the validation files give {} and {}, of which one should fall and one rise; choose one "
+          "with $metric",
+          chosen.front().metric, score.metric);
+    }
     sum += score.value;
     if (score.metric != name_) name_ = "mean score";
   }
   return sum / static_cast<double>(chosen.size());
 }
 
-bool Objective::is_cost() const {
-  return name_ == "perplexity" || name_ == "rmse" || name_ == "mae" || name_.ends_with("loss") ||
-         name_.ends_with("error");
-}
-
 bool Objective::is_better(double score, double other) const {
-  return is_cost() ? score < other : score > other;
+  return is_cost_ ? score < other : score > other;
 }
 
 double Objective::chance_error(double score) const {
-  if (is_cost() || cases_ == 0 || score < 0 || score > 1) return 0;
+  if (is_cost_ || cases_ == 0 || score < 0 || score > 1) return 0;
   if (name_ == "pearson" || name_ == "spearman")
     return (1 - score * score) / std::sqrt(static_cast<double>(cases_));
   return std::sqrt(score * (1 - score) / static_cast<double>(cases_));

@@ -13,7 +13,8 @@ class Objective {
   // An empty `metric` stands for the first of each file.
   Objective(std::vector<TestFile> files, std::string metric);
 
-  // Throws UsageError, listing the metrics that there are, if no file has this one.
+  // Throws UsageError, listing the metrics that there are, if no file has this one; or if a cost
+  // would be averaged with a merit.
   double score(const Model& model, const Context& context);
   // These are known once a model has been scored.
   const std::string& name() const { return name_; }
@@ -23,11 +24,10 @@ class Objective {
   double chance_error(double score) const;
 
  private:
-  bool is_cost() const;
-
   std::vector<TestFile> files_;
   std::string metric_;
   std::string name_;
+  bool is_cost_ = false;
   uint64_t cases_ = 0;
 };
 

@@ -43,6 +43,7 @@ SearchSpace::SearchSpace(const Options& start, bool has_initial_model,
   std::set<std::string_view> held;
   for (const auto& key : fixed) held.insert(find_option(key).key);
   const Kind& kind = kind_of(start);
+  for (const IdleOption& idle : kind.idle_options(start)) held.insert(idle.key);
   tunables_ = common_tunables();
   tunables_.insert(tunables_.end(), kind.traits().tunables.begin(), kind.traits().tunables.end());
   std::erase_if(tunables_, [&](const Tunable& tunable) {

@@ -48,7 +48,7 @@ class Tuner {
         budget_(settings.seconds),
         context_(context),
         runner_(initial, context),
-        space_(start, initial && initial->tensors.contains(kInputTable), settings.fixed),
+        space_(start, has_trained_weights(initial), settings.fixed),
         holdout_(valid.empty()
                      ? std::optional(hold_out(input, kind_.traits().reading, start.seed, context))
                      : std::nullopt),

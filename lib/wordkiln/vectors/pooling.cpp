@@ -53,22 +53,13 @@ std::string_view without_punctuation(std::string_view token) {
 }  // namespace
 
 WeightedPooling::WeightedPooling(const Model& model)
-    : options_(model.options),
-      vectors_(model),
-      total_count_(std::reduce(model.words.counts().begin(), model.words.counts().end(), 0.0)),
-      centre_(dim()) {
+    : options_(model.options), vectors_(model), chances_(vectors_.words()), centre_(dim()) {
   measure_spread();
-}
-
-// A file without counts lists its words by rank, and Zipf's law gives the rest.
-double WeightedPooling::chance_of(size_t id) const {
-  if (total_count_ > 0) return static_cast<double>(vectors_.words().counts()[id]) / total_count_;
-  return 1 / (static_cast<double>(id + 1) * (std::log(vectors_.size()) + 1));
 }
 
 float WeightedPooling::weight_of(uint32_t id) const {
   if (id == Vocabulary::kAbsent) return 1;
-  return static_cast<float>(kHalfWeightChance / (kHalfWeightChance + chance_of(id)));
+  return static_cast<float>(kHalfWeightChance / (kHalfWeightChance + chances_[id]));
 }
 
 // Each word counts as much as it does in a typical text.
@@ -77,7 +68,7 @@ void WeightedPooling::measure_spread() {
   Matrix<float> rows(std::min(vectors_.size(), kMeasuredWords), dim());
   std::vector<float> shares(rows.rows());
   for (uint32_t id = 0; id < shares.size(); ++id)
-    shares[id] = static_cast<float>(chance_of(id)) * weight_of(id);
+    shares[id] = static_cast<float>(chances_[id]) * weight_of(id);
   const float total = std::reduce(shares.begin(), shares.end());
   if (total == 0) return;
   for (size_t id = 0; id < shares.size(); ++id) {

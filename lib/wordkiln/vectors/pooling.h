@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wordkiln/base/matrix.h"
+#include "wordkiln/vectors/word_shares.h"
 #include "wordkiln/vectors/word_vectors.h"
 
 namespace wordkiln {
@@ -23,14 +24,13 @@ class WeightedPooling {
   void pool(const Record& record, std::span<float> out) const;
 
  private:
-  double chance_of(size_t id) const;
   float weight_of(uint32_t id) const;
   void measure_spread();
   std::vector<std::string> words_of(const Record& record) const;
 
   const Options& options_;
   WordVectors vectors_;
-  double total_count_;
+  WordShares chances_;
   std::vector<float> centre_;
   Matrix<float> whitening_;  // symmetric; empty for vectors that are too long
 };

@@ -29,10 +29,9 @@ WordVectors::WordVectors(const Model& model, VectorTable table)
     if (model.documents.empty()) throw Error("only a doc2vec model has vectors for documents");
     words_ = &model.documents;
     name = kDocumentTable;
+  } else if (has_only_document_vectors(model)) {
+    throw Error("dbow under hsigmoid has no word vectors; use $vectors documents");
   } else if (!model.documents.empty() && !has_table(model, kInputTable)) {
-    // Under dbow, a word has only the row by which documents predict it.
-    if (model.options.loss == LossKind::hsigmoid)
-      throw Error("dbow under hsigmoid has no word vectors; use $vectors documents");
     name = kOutputTable;
   } else if (table == VectorTable::output) {
     if (model.options.loss == LossKind::hsigmoid) {

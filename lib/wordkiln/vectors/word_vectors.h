@@ -66,6 +66,12 @@ inline bool sums_word_vectors(const Options& options) {
   return options.word_vectors == WordVectorKind::sum && options.loss != LossKind::hsigmoid;
 }
 
+// Under dbow a word has only the row by which documents predict it, and under hsigmoid not that.
+inline bool has_only_document_vectors(const Model& model) {
+  return !model.documents.empty() && !has_table(model, kInputTable) &&
+         model.options.loss == LossKind::hsigmoid;
+}
+
 // `model` with its words' vectors as its input rows, for what can keep only that table.
 Model with_vectors_as_input(Model model);
 

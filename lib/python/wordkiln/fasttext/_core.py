@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 import wordkiln
 
 from .. import _native
+from .._options import path_bytes
 from .._progress import quiet
 from ._arguments import Arguments, Path, model_name, with_header
 from ._errors import fasttext_errors
@@ -90,7 +91,7 @@ class Core:
     def run_test(self, path: Path, k: int, threshold: float,
                  keeps_outcomes: bool = False) -> _native.FastTextTest:
         with fasttext_errors():
-            return _native.test_fasttext(self.supervised_model(), os.fsencode(path), k, threshold,
+            return _native.test_fasttext(self.supervised_model(), path_bytes(path), k, threshold,
                                          keeps_outcomes, quiet())
 
     def predict_lines(self, lines: Sequence[str], k: int, threshold: float, on_unicode_error: str,
@@ -109,7 +110,7 @@ class Core:
 
     def saveModel(self, path: Path) -> None:
         with fasttext_errors():
-            self.model._trained.save(os.fsencode(path), True)
+            self.model._trained.save(path_bytes(path), True)
 
     def getArgs(self) -> Arguments:
         return self._arguments

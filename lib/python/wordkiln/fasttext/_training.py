@@ -1,10 +1,10 @@
 """Turns fastText's arguments into training, tuning and quantisation."""
 
 import dataclasses
-import os
 from contextlib import AbstractContextManager
 
 from .. import _native
+from .._options import path_bytes
 from .._progress import reporting
 from ._arguments import Arguments, loss_name, model_name
 from ._errors import ARGUMENT_OF_KEY, fasttext_errors
@@ -59,7 +59,7 @@ def _options(arguments: Arguments) -> _native.Options:
         values["init"] = arguments.pretrainedVectors
     if arguments.autotuneValidationFile:
         values["valid"] = arguments.autotuneValidationFile
-    settings = [(key, os.fsencode(str(value))) for key, value in values.items()]
+    settings = [(key, path_bytes(str(value))) for key, value in values.items()]
     return _native.fasttext_options("classifier" if supervised else arguments.model.name, settings,
                                     "" if arguments.label == Arguments.label else arguments.label)
 

@@ -8,6 +8,7 @@ import numpy as np
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence
 
 from .. import _native
+from .._options import path_bytes
 
 Sentences = Iterable[Iterable[Hashable]]
 _ABSENT = 2**32 - 1
@@ -16,12 +17,12 @@ _ABSENT = 2**32 - 1
 def file_of(sentences: Sentences | None, corpus_file: Any) -> bytes | None:
     """The file that the library can read in the corpus's place."""
     if corpus_file is not None:
-        return os.fsencode(corpus_file)
+        return path_bytes(corpus_file)
     lines: Any = sentences
     is_whole_file = (type(lines) is LineSentence and lines.limit is None
                      and lines.max_sentence_length >= MAX_WORDS_IN_BATCH
                      and isinstance(lines.source, (str, os.PathLike)))
-    return os.fsencode(lines.source) if is_whole_file and os.path.isfile(lines.source) else None
+    return path_bytes(lines.source) if is_whole_file and os.path.isfile(lines.source) else None
 
 
 class Scan:

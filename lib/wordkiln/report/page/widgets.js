@@ -15,7 +15,8 @@ function element(tag, attributes = {}, ...children) {
 const FORMATS = {
   text: (value) => value,
   count: (value) => value.toLocaleString("en"),
-  number: (value) => value.toLocaleString("en", { maximumFractionDigits: 4 }),
+  number: (value) => value.toLocaleString("en",
+    Math.abs(value) < 0.01 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 4 }),
   fraction: (value) => `${(100 * value).toFixed(1)}%`,
 };
 

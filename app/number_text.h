@@ -4,7 +4,6 @@
 #include <span>
 #include <string>
 
-// Numbers as fastText and word2vec print them.
 namespace wordkiln::app {
 
 struct NumberStyle {
@@ -17,7 +16,7 @@ inline constexpr NumberStyle kFiveDigits{std::chars_format::general, 5};
 inline constexpr NumberStyle kSixDecimals{std::chars_format::fixed, 6};
 
 void append_number(std::string& out, double number, NumberStyle style);
-// A space follows each number, the last one too. Then the line ends.
+// As fastText and word2vec print one: a space follows each number, and then the line ends.
 void append_vector_line(std::string& out, std::span<const float> vector, NumberStyle style);
 
 }  // namespace wordkiln::app

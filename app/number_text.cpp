@@ -1,4 +1,4 @@
-#include "app/drop_in/number_text.h"
+#include "app/number_text.h"
 
 #include <iterator>
 
