@@ -247,7 +247,7 @@ def test_advice_names_only_flags_that_the_drop_in_has(wordkiln, tmp_path, text, 
 def test_a_stopped_autotune_still_saves_at_its_size(wordkiln, folder, tmp_path):
     with wordkiln.start("fasttext", "supervised", "-input", folder / "train.txt", "-output", "m",
                         "-autotune-validation", folder / "test.txt", "-autotune-duration", 3600,
-                        "-autotune-modelsize", "400K", "-bucket", 30000) as process:
+                        "-autotune-modelsize", "400K", "-wordNgrams", 3, "-dim", 200) as process:
         next(line for line in process.stderr if re.match(r"trial 1: .*s; ", line))
         process.send_signal(signal.SIGINT)
         process.stderr.read()

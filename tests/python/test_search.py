@@ -89,3 +89,9 @@ def test_a_missing_item_leaves_one_history_and_candidates_are_spelt_as_words_are
     model = wordkiln.train(texts, tokenizer="words", dim=8, subsample=0)
     assert model.recommend(["oak", None, "elm"]) == model.recommend(["oak", "elm"])
     assert [item for item, _ in model.recommend("oak", among=["Sun"])] == ["sun"]
+
+
+def test_a_table_of_rated_pairs_is_told_its_task(embedding):
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(wordkiln.DataError, match='give task="sentence-similarity"'):
+        embedding.evaluate(pandas.DataFrame({"a": ["oak elm"], "b": ["ash"], "rating": [4.5]}))

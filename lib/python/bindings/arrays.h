@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "wordkiln/model.h"
+#include "wordkiln/vectors.h"
 
 namespace wordkiln::python {
 

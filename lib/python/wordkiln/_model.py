@@ -207,7 +207,13 @@ class Model:
             data = rows_of_pairs(data)
         source = source_of(data, labels, reading_of(reading))
         with reporting(progress, threads) as context:
-            return dict(json.loads(_native.evaluate(self._trained, source, options, context)))
+            try:
+                return dict(json.loads(_native.evaluate(self._trained, source, options, context)))
+            except _native.DataError as error:
+                if task or self.labels or len(getattr(data, "columns", ())) != 3:
+                    raise
+                raise _native.DataError(
+                    f'{error}; for rated pairs of texts, give task="sentence-similarity"') from None
 
     @cached_property
     def vectors(self) -> NDArray[np.float32]:

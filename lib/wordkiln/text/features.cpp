@@ -152,17 +152,19 @@ void Featurizer::weigh(std::span<const uint32_t> terms, IdGroups& vectors) {
 std::span<const uint32_t> Featurizer::count_terms(std::span<const uint32_t> terms) {
   const IdGroups& spellings = space_.spellings_;
   counts_.resize(space_.kinds_.size());
-  size_t distinct = 0;
-  const auto count = [&, counts = counts_.data()](std::span<const uint32_t> more) {
-    if (counted_.size() < distinct + more.size()) counted_.resize(2 * (distinct + more.size()));
-    for (const uint32_t term : more) {
-      counted_[distinct] = term;
-      distinct += counts[term]++ == 0 ? 1 : 0;
-    }
-  };
-  count(terms);
+  counted_.assign(terms.begin(), terms.end());
   for (const uint32_t term : terms) {
-    if (term < spellings.size()) count(spellings[term]);
+    if (term < spellings.size())
+      counted_.insert(counted_.end(), spellings[term].begin(), spellings[term].end());
+  }
+  // In one loop, each store's address would wait for a count that may have missed the cache.
+  constexpr uint32_t kRepeat = UINT32_MAX;
+  for (uint32_t* counts = counts_.data(); uint32_t & term : counted_)
+    term |= kRepeat * static_cast<uint32_t>(counts[term]++ != 0);
+  size_t distinct = 0;
+  for (const uint32_t term : counted_) {
+    counted_[distinct] = term;
+    distinct += term != kRepeat ? 1 : 0;
   }
   return {counted_.data(), distinct};
 }
