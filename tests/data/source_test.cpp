@@ -253,12 +253,14 @@ TEST_CASE("a long line whose last piece is skipped still ends") {
             .ends_with("+|elm|"));
 }
 
-TEST_CASE("a wrapped list's key may stand before the field that groups its events") {
+TEST_CASE("a wrapped list's key may stand before the name of any field") {
   const TempDir dir;
   const std::string path =
       dir.write("a.json", R"({"data":[{"user":1,"item":"a"},{"user":1,"item":"b"}]})");
   CHECK(show(from_files({path}, {.text_field = {"data.item"}, .group_by = "data.user"}),
              Reading::corpus) == "<a><b> @1|");
+  const std::string flags = dir.write("b.json", R"({"data":[{"text":"oak","a":0,"b":1}]})");
+  CHECK(show(from_files({flags}, {.label_columns = {"data.a,data.b"}})) == "oak #b|");
 }
 
 }  // namespace wordkiln

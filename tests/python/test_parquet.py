@@ -314,3 +314,11 @@ def test_weights_count_when_labels_come_from_the_files_names(command):
                            label_from="file", weight_field="w")
     [(label, probability)] = model.predict("oak elm")
     assert label == "heavy" and probability > 0.7
+
+
+def test_rows_are_parted_though_labels_come_from_folders(command, classifier):
+    pq.write_table(pa.table({"text": ["oak elm", "sun moon"]}), "a.parquet")
+    wordkiln.filter(classifier, "a.parquet", "kept", keep="sky", rejects="rest",
+                    label_from="folder")
+    assert [pq.read_table(f"{folder}/a.parquet")["text"].to_pylist()
+            for folder in ("kept", "rest")] == [["sun moon"], ["oak elm"]]

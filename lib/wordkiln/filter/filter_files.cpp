@@ -114,7 +114,7 @@ class FilterRun {
   bool has_outputs(const FilterFile& file, const std::optional<std::string>& saved_tally) const {
     const bool has_kept = file_exists(file.output);
     const bool has_rejects = file.rejects.empty() || file_exists(file.rejects);
-    if (!saved_tally || !is_one_document(options_)) return has_kept && has_rejects;
+    if (!saved_tally || !is_one_document(file, options_)) return has_kept && has_rejects;
     Tally tally(steps_.size());
     tally.add_bytes(*saved_tally);
     return tally.kept() > 0 ? has_kept : has_rejects;

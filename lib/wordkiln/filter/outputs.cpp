@@ -95,6 +95,11 @@ std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
   return files;
 }
 
+bool is_one_document(const FilterFile& file, const FilterOptions& options) {
+  return options.reading.label_from == LabelFrom::folder &&
+         !is_parquet(file.input, options.reading);
+}
+
 void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string& directory,
                             const FilterOptions& options, const Context& context) {
   namespace fs = std::filesystem;

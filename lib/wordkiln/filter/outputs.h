@@ -26,9 +26,7 @@ std::vector<FilterFile> plan_filter(std::span<const std::string> inputs,
 void warn_of_doubtful_files(std::span<const FilterFile> files, const std::string& directory,
                             const FilterOptions& options, const Context& context);
 
-// Whether each file is a single record.
-inline bool is_one_document(const FilterOptions& options) {
-  return options.reading.label_from == LabelFrom::folder;
-}
+// Whether the whole file is a single record.
+bool is_one_document(const FilterFile& file, const FilterOptions& options);
 
 }  // namespace wordkiln

@@ -77,7 +77,7 @@ class FilePass {
   const Tally& copy(size_t threads, bool more_follows) {
     read(threads);
     tally_.bad_records = shard_->bad_records();
-    if (is_one_document(pass_.options)) {
+    if (is_one_document(job_.file, pass_.options)) {
       commit_document(more_follows);
     } else {
       if (outputs_ > kRejects) shard_->commit(kRejects, false);
@@ -170,14 +170,14 @@ class FilePass {
   // have put it in the other.
   void commit_document(bool more_follows) {
     const bool is_kept = tally_.kept() > 0;
-    const std::string& other = is_kept ? job_.file.rejects : job_.file.output;
-    if (!other.empty() && !is_stream(other) && std::remove(other.c_str()) != 0 && errno != ENOENT)
-      throw Error("{}: cannot be removed: {}", printable(other), system_message());
     if (is_kept) {
       shard_->commit(kKept, more_follows);
     } else if (outputs_ > kRejects) {
       shard_->commit(kRejects, false);
     }
+    const std::string& other = is_kept ? job_.file.rejects : job_.file.output;
+    if (!other.empty() && !is_stream(other) && std::remove(other.c_str()) != 0 && errno != ENOENT)
+      throw Error("{}: cannot be removed: {}", printable(other), system_message());
   }
 
   // Gives the next record the verdict of the earlier passes.

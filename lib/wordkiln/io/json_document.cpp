@@ -7,6 +7,7 @@
 #include "wordkiln/io/fields.h"
 #include "wordkiln/io/json_object.h"
 #include "wordkiln/io/json_scan.h"
+#include "wordkiln/io/labels.h"
 #include "wordkiln/io/limits.h"
 #include "wordkiln/io/record_parser.h"
 
@@ -114,6 +115,8 @@ JsonDocument::JsonDocument(LineReader& lines, const InputOptions& options)
     if (leads_through(path, key_)) path.erase(0, key_.size() + 1);
   };
   std::ranges::for_each(options_.text_field, shorten);
+  if (!options_.label_columns.empty() && leads_through(options_.label_columns[0], key_))
+    options_.label_columns = label_column_names(options_);
   std::ranges::for_each(options_.label_columns, shorten);
   for (auto* path : {&options_.label_field, &options_.id_field, &options_.weight_field,
                      &options_.group_by, &options_.order_by})

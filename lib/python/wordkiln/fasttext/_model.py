@@ -225,8 +225,8 @@ class _FastText:
             raise ValueError("retrain needs input, the file to train on")
         given = {"input": input, "epoch": epoch, "lr": lr, "thread": thread, "verbose": verbose}
         if not all(label.startswith(self.f.getArgs().label) for label in self.f.label_ids):
-            # fastText's files do not say what marked a label.
-            given["label"] = os.path.commonprefix(list(self.f.label_ids))
+            # fastText's files do not say what marked a label. Each must keep a name after it.
+            given["label"] = os.path.commonprefix([label[:-1] for label in self.f.label_ids])
         arguments = with_values(self.f.getArgs(), {name: value for name, value in given.items()
                                                    if value is not None})
         smaller = _training.quantize(trained, arguments, cutoff=cutoff, retrain=bool(retrain),
