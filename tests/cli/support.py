@@ -3,11 +3,13 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WORDKILN_BINARY", ROOT / "build" / "wordkiln")).resolve()
@@ -70,6 +72,20 @@ class Program:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder,
                                 **{"text": True, **pipes, **options})
+
+
+needs_mpi = pytest.mark.skipif(
+    not shutil.which("mpirun") or not (BINARY.parent / "libwordkiln_mpi.so").exists(),
+    reason="built without MPI")
+
+
+def on_ranks(ranks, *arguments):
+    """The command that runs the program under Open MPI, which leaks. It uses shared memory only,
+    so that the tests open no network port of their own."""
+    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    return ["mpirun", *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml",
+            "ob1", "-x", "ASAN_OPTIONS=detect_leaks=0", "-np", str(ranks), BINARY,
+            *map(str, arguments)]
 
 
 def wait_until(condition, process):

@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from support import (BINARY, TIMEOUT, TOPICS, topic_lines, topic_purity, wait_until,
-                     write_topic_corpus)
+from support import (BINARY, TIMEOUT, TOPICS, needs_mpi, on_ranks, topic_lines, topic_purity,
+                     wait_until, write_topic_corpus)
 
 DECAY = ("--l1", 1e-7, "--l2", 1e-6)
 RUNS = {
@@ -156,18 +156,9 @@ def test_deterministic_runs_agree_on_any_threads_and_across_a_resume(
         assert topic_purity(wordkiln, "m.wk") == 1
 
 
-needs_mpi = pytest.mark.skipif(
-    not shutil.which("mpirun") or not (BINARY.parent / "libwordkiln_mpi.so").exists(),
-    reason="built without MPI")
-
-
 def start_ranks(folder, ranks, *arguments):
-    # Shared memory only, so that the tests open no network port of their own.
-    command = ["mpirun", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1",
-               *(["--allow-run-as-root"] if os.geteuid() == 0 else []), "-np", ranks, BINARY]
-    return subprocess.Popen(
-        [*map(str, command), *map(str, arguments)], cwd=folder, stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE, text=True, env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+    return subprocess.Popen(on_ranks(ranks, *arguments), cwd=folder, stdin=subprocess.DEVNULL,
+                            stderr=subprocess.PIPE, text=True)
 
 
 def run_ranks(folder, ranks, *arguments, status=0):

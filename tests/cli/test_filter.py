@@ -5,12 +5,11 @@ import gzip
 import io
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
 
-from support import BINARY, TIMEOUT, Program, topic_lines
+from support import TIMEOUT, Program, needs_mpi, on_ranks, topic_lines
 
 ROWS = list(topic_lines(1500, seed=2))
 RECORDS = [(topic, f'{{"n": {n}.50, "text":"{line}" , "x": "\\u00e9"}} \r\n'.encode())
@@ -102,14 +101,13 @@ def test_a_killed_run_resumes_to_the_same_files(wordkiln, tmp_path, model):
         assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
 
 
-@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
+@needs_mpi
 def test_ranks_share_out_the_files(tmp_path, model):
     names = ["a.jsonl", "b.jsonl", "c.jsonl"]
     for name in names:
         (tmp_path / name).write_bytes(SHARD)
-    result = subprocess.run(
-        ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2", BINARY, "filter", model,
-         *names, "-o", "out", "--keep", "sky"], cwd=tmp_path, capture_output=True, timeout=TIMEOUT)
+    result = subprocess.run(on_ranks(2, "filter", model, *names, "-o", "out", "--keep", "sky"),
+                            cwd=tmp_path, capture_output=True, timeout=TIMEOUT)
     assert result.stderr.count(b"of 4500 records in 3 files") == 1, result.stderr
     assert [(tmp_path / "out" / name).read_bytes() for name in names] == [records_of("sky")] * 3
 

@@ -11,7 +11,7 @@ import time
 import numpy as np
 import pytest
 
-from support import BINARY, TIMEOUT, TOPICS, Program, topic_lines
+from support import TIMEOUT, TOPICS, Program, needs_mpi, on_ranks, topic_lines
 
 WORDS = [word for words in TOPICS.values() for word in words]
 STEPS = """steps:
@@ -216,13 +216,12 @@ def test_resuming_refuses_other_models_and_rules(wordkiln, tmp_path, models):
     assert "on trust" in messages and "skipped 2" in messages
 
 
-@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
+@needs_mpi
 def test_ranks_agree_on_the_top(wordkiln, tmp_path, models):
     write_shards(tmp_path / "in", [500, 20, 300, 100])
     wordkiln(*run_into(tmp_path / "plain", models))
-    subprocess.run(["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "3", BINARY,
-                    *run_into(tmp_path / "ranks", models)], cwd=tmp_path, timeout=TIMEOUT,
-                   check=True)
+    subprocess.run(on_ranks(3, *run_into(tmp_path / "ranks", models)), cwd=tmp_path,
+                   timeout=TIMEOUT, check=True)
     assert results_in(tmp_path / "ranks") == results_in(tmp_path / "plain")
     assert "skipped 4" in wordkiln(*run_into(tmp_path / "ranks", models), "--resume").stderr
 

@@ -2,14 +2,12 @@
 
 import collections
 import json
-import os
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
 
-from support import BINARY, ROOT, TIMEOUT, Program
+from support import ROOT, TIMEOUT, Program, needs_mpi, on_ranks
 from wordnet import NOUNS, senses
 
 pytestmark = pytest.mark.skipif(not NOUNS.exists(), reason="needs Debian's wordnet-base")
@@ -72,12 +70,11 @@ def test_near_words_are_of_one_category(wordkiln, data, flags, floor):
     assert word_agreement(wordkiln, "m.wk") > floor
 
 
-@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs MPI")
+@needs_mpi
 def test_ranks_learn_as_much_as_one(wordkiln, data):
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    subprocess.run(["mpirun", *as_root, "--oversubscribe", "-np", "3", BINARY, "train", "-i",
-                    data / "dictionary.txt", "-o", wordkiln.folder / "m.wk", *WORDS, "--dim", "48",
-                    "--threads", "1", "-q"], check=True, timeout=TIMEOUT)
+    subprocess.run(on_ranks(3, "train", "-i", data / "dictionary.txt", "-o", "m.wk", *WORDS,
+                            "--dim", 48, "--threads", 1, "-q"),
+                   cwd=wordkiln.folder, check=True, timeout=TIMEOUT)
     assert word_agreement(wordkiln, "m.wk") > 0.51
 
 
