@@ -17,7 +17,7 @@ OPTIONS: dict[str, dict[str, Any]] = {entry["key"]: entry for entry in _native.d
 READING_KEYS = [key for key, entry in OPTIONS.items() if entry["for_reading"]]
 
 
-def path_bytes(path: FilePath) -> bytes:
+def path_bytes(path: FilePath | bytes | os.PathLike[bytes]) -> bytes:
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise ValueError(f"a path cannot hold a null character: {path!r:.80}")
