@@ -8,6 +8,15 @@
 namespace wordkiln {
 namespace {
 
+void require_labels(std::string_view input, uint64_t labelled, uint64_t records) {
+  if (labelled > 0) return;
+  if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", input);
+  throw Error(
+      "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
+      "$label_field; {}",
+      input, records, kLabelPrefix, label_from_advice());
+}
+
 class LabelledRecords final : public TestSet {
  public:
   LabelledRecords(TestInput& input, const TestSettings& settings, MakePredictor make_predictor)
@@ -45,15 +54,6 @@ class LabelledRecords final : public TestSet {
 };
 
 }  // namespace
-
-void require_labels(std::string_view input, uint64_t labelled, uint64_t records) {
-  if (labelled > 0) return;
-  if (records == 0) throw Error("{}: the file is empty, so there is nothing to score", input);
-  throw Error(
-      "{}: none of its {} records has a label; write labels as {}NAME, or name their column with "
-      "$label_field; {}",
-      input, records, kLabelPrefix, label_from_advice());
-}
 
 void warn_of_gaps(std::string_view input, const ClassificationTally& tally,
                   const Context& context) {

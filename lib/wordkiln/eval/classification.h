@@ -6,8 +6,6 @@
 
 namespace wordkiln {
 
-// Throws Error if none of the records that were read has a label.
-void require_labels(std::string_view input, uint64_t labelled, uint64_t records);
 // Of records that were not scored, or could only be missed.
 void warn_of_gaps(std::string_view input, const ClassificationTally& tally, const Context& context);
 

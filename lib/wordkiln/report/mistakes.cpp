@@ -130,7 +130,12 @@ Evaluation study_mistakes(const Model& model, TestInput& input, EvalOptions opti
                   thresholds.add(judged);
                   mistakes.add(judged);
                 });
-  require_labels(input.name(), tally.records(), tally.unlabelled());
+  if (tally.records() == 0) {
+    throw Error(
+        "{}: no record has a label; write labels as {}NAME, or name their column with "
+        "$label_field",
+        input.name(), kLabelPrefix);
+  }
   warn_of_gaps(input.name(), tally, context);
   Evaluation evaluation = tally.evaluation();
   evaluation.file = input.path();
