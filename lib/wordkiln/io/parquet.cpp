@@ -41,7 +41,7 @@ std::unique_ptr<ParquetFile> open_parquet(const std::string& path) {
   if (entry == nullptr) {
     throw Error(
         "{}: this wordkiln cannot read Parquet ({}); run `pip install 'wordkiln[parquet]'`, which "
-        "brings the right pyarrow, or in a checkout scripts/build",
+        "brings the right pyarrow to Python 3.11 or later, or in a checkout scripts/build",
         input_name(path), printable(dlerror()));
   }
   std::unique_ptr<ParquetFile> file;
