@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import re
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -72,6 +74,25 @@ class Program:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([BINARY, *map(str, arguments)], cwd=self.folder,
                                 **{"text": True, **pipes, **options})
+
+    def tune_until(self, trial, *arguments):
+        """Searches until that trial has ended, however slow the machine, and then presses Ctrl-C.
+        Returns what it said."""
+        with self.start("tune", *arguments, "--time", "1h") as process:
+            log = ""
+            while not re.search(rf"^trial {trial}: .*s; ", log, re.MULTILINE):
+                line = process.stderr.readline()
+                assert line, log
+                log += line
+            process.send_signal(signal.SIGINT)
+            log += process.stderr.read()
+            assert process.wait(TIMEOUT) == 130, log
+        return log
+
+
+def skip_if_sanitized():
+    if b"__asan_init" in BINARY.read_bytes():
+        pytest.skip("the sanitizers need terabytes of address space, and descriptors of their own")
 
 
 needs_mpi = pytest.mark.skipif(

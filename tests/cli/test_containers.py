@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BINARY, TIMEOUT
+from support import BINARY, TIMEOUT, skip_if_sanitized
 
 TRAIN = ("train", "--model", "classifier", "--epochs", 3, "--threads", 1, "--quiet")
 
@@ -64,6 +64,7 @@ def test_many_threads_make_do_with_few_descriptors(wordkiln, tmp_path):
         (tmp_path / f"shards/{n}.txt").write_text("a b\n" * 5000)
     command = ("filter", "m.wk", "shards", "-o", "out", "--annotate", "q", "--threads", 64)
     assert "in 64 files" in wordkiln(*command, preexec_fn=limit(16)).stderr
+    skip_if_sanitized()
     assert "ulimit -n" in wordkiln.error(*command, preexec_fn=limit(4))
 
 
@@ -72,8 +73,7 @@ def test_threads_leave_the_address_space_to_the_work(wordkiln, megabytes):
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
-    if b"__asan_init" in BINARY.read_bytes():
-        pytest.skip("the sanitizer reserves terabytes")
+    skip_if_sanitized()
     wordkiln("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--dim", 64, "--epochs", 1,
              "--threads", 4, preexec_fn=limit,
              stdin="".join(f"__label__l{n % 80} word{n % 80} other{n}\n" for n in range(10_000)))

@@ -2,11 +2,12 @@
 
 import itertools
 import random
+import resource
 
 import numpy as np
 import pytest
 
-from support import ROOT, TOPICS, topic_purity, word_vectors
+from support import ROOT, TOPICS, skip_if_sanitized, topic_purity, word_vectors
 
 SMALL = ("--dim", 24, "--subsample", 0, "--threads", 2)
 
@@ -153,21 +154,19 @@ def test_subsampling_that_leaves_little_draws_a_warning(wordkiln, corpus):
 
 
 def test_a_model_too_large_for_the_machine_is_refused(wordkiln, tmp_path):
-    resource = pytest.importorskip("resource")
-    if wordkiln("--version", status=None, preexec_fn=lambda: limit_memory(resource)).returncode:
-        pytest.skip("sanitizers cannot run under a limit on address space")
+    skip_if_sanitized()
     (tmp_path / "many.txt").write_text(" ".join(f"w{i}" for i in range(20_000)))
     message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
-                             50_000, "--threads", 1, preexec_fn=lambda: limit_memory(resource))
+                             50_000, "--threads", 1, preexec_fn=limit_memory)
     assert "8.00 GB" in message and "--dim" in message
     # The tables alone would fit, but validation copies those that decay.
     message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
                              10_000, "--threads", 1, "--l2", 1e-6, "--valid", "-",
-                             stdin="w1 w2 1\n", preexec_fn=lambda: limit_memory(resource))
+                             stdin="w1 w2 1\n", preexec_fn=limit_memory)
     assert "3.20 GB" in message and "`valid`" in message
 
 
-def limit_memory(resource):
+def limit_memory():
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
 

@@ -53,7 +53,8 @@ def test_a_corpus_too_large_for_memory_goes_to_temp_dir(wordkiln, tmp_path):
     (tmp_path / "spill").mkdir()
     with wordkiln.start("train", "-i", "large.gz", "-o", "m.wk", "--temp-dir", "spill",
                         "--epochs", 1000, "--subsample", 0) as process:
-        assert "read 32000000 words" in process.stderr.readline()
+        said = next(line for line in process.stderr if not line.startswith("reading"))
+        assert "read 32000000 words" in said
         mapped = Path(f"/proc/{process.pid}/maps").read_text()
         process.kill()
     assert str(tmp_path / "spill") in mapped

@@ -97,8 +97,8 @@ def test_training_further_keeps_them(wordkiln, files):
 
 
 def test_tune_takes_them(wordkiln, files):
-    wordkiln("tune", *CLASSIFIER[1:], "-i", "train.jsonl", "--valid", "test.jsonl", "-o", "m.wk",
-             "--pretrained", "static", "--time", "2s")
+    wordkiln.tune_until(2, *CLASSIFIER[1:], "-i", "train.jsonl", "--valid", "test.jsonl", "-o",
+                        "m.wk", "--pretrained", "static")
     assert precision(wordkiln, "m.wk") > 0.9
 
 

@@ -6,7 +6,7 @@ import resource
 import numpy as np
 import pytest
 
-from support import TOPICS
+from support import TOPICS, skip_if_sanitized
 from vector_files import binary_vectors, parse_vectors, random_vectors
 
 ROWS = random_vectors([f"w{i}" for i in range(400)], 6)
@@ -116,8 +116,7 @@ def test_a_search_ends_under_a_limit_on_address_space(wordkiln, model, megabytes
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
-    if wordkiln("--version", status=None, preexec_fn=limit).returncode != 0:
-        pytest.skip("sanitizers cannot run under a limit on address space")
+    skip_if_sanitized()
     wordkiln("neighbors", model, "--all", "--threads", 2, status=status, preexec_fn=limit)
 
 

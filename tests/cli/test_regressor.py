@@ -164,8 +164,8 @@ def test_quantize_keeps_the_estimates(wordkiln, files, tmp_path, flags):
 
 
 def test_tune_lowers_an_error(wordkiln, files):
-    wordkiln("tune", *TRAIN[1:], files / "train.jsonl", "--time", "3s", "--metric", "rmse",
-             "--lr", 1e-5, "--valid", files / "test.jsonl")
+    wordkiln.tune_until(4, *TRAIN[1:], files / "train.jsonl", "--metric", "rmse", "--lr", 1e-5,
+                        "--valid", files / "test.jsonl")
     assert wordkiln.json("eval", "m.wk", files / "test.jsonl", "--json")[0]["rmse"] < 0.45
 
 

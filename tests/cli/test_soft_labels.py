@@ -109,6 +109,6 @@ def test_no_copy_of_a_held_out_text_is_trained_on(wordkiln, copied_noise):
 
 
 def test_nor_is_one_that_tune_holds_out(wordkiln, copied_noise):
-    said = wordkiln("tune", *TRAIN[1:], copied_noise, "--time", "4s", "--epochs", 20).stderr
+    said = wordkiln.tune_until(1, *TRAIN[1:], copied_noise, "--epochs", 20)
     assert int(re.search(r"holding out (\d+)", said)[1]) % 5 == 0
     assert float(re.search(r"trial 1: precision_at_1 ([\d.]+)", said)[1]) < 0.7

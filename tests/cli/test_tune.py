@@ -1,12 +1,11 @@
 """The `tune` command."""
 
 import re
-import signal
 
 import pytest
 import yaml
 
-from support import TIMEOUT, TOPICS, topic_lines
+from support import TOPICS, topic_lines
 
 BAD_START = ["--lr", 1e-7, "--epochs", 1, "--dim", 8, "--threads", 1]
 CLASSIFIER = ["--model", "classifier", "-i", "train.txt", "-o", "m.wk", *BAD_START]
@@ -31,22 +30,8 @@ def files(tmp_path):
         f"{a}\t{b}\t{int(one == other)}\n" for one, a in words for other, b in words if a < b))
 
 
-def stop_after(wordkiln, trial, *arguments):
-    """Searches until that trial has ended, however slow the machine, and then presses Ctrl-C."""
-    with wordkiln.start("tune", *arguments, "--time", "1h") as process:
-        log = ""
-        while not re.search(rf"^trial {trial}: .*s; ", log, re.MULTILINE):
-            line = process.stderr.readline()
-            assert line, log
-            log += line
-        process.send_signal(signal.SIGINT)
-        log += process.stderr.read()
-        assert process.wait(TIMEOUT) == 130, log
-    return log
-
-
 def test_ctrl_c_keeps_the_best_so_far_which_has_left_a_bad_start_behind(wordkiln, tmp_path):
-    assert "holding out" in stop_after(wordkiln, 4, *CLASSIFIER, "--max-features", 2)
+    assert "holding out" in wordkiln.tune_until(4, *CLASSIFIER, "--max-features", 2)
     assert wordkiln.json("eval", "m.wk", "test.txt", "--json")[0]["precision_at_1"] > 0.95
     assert yaml.safe_load((tmp_path / "m.wk.yaml").read_text())["max_features"] != 2
 
@@ -67,13 +52,13 @@ def test_a_pipe_can_be_tuned_on(wordkiln, tmp_path):
 
 
 def test_word_vectors_are_tuned_on_word_pairs(wordkiln, corpus):
-    stop_after(wordkiln, 2, "-i", corpus, "-o", "m.wk", "--valid", "pairs.tsv", *BAD_START,
-               "--subsample", 0, *fix("subsample"))
+    wordkiln.tune_until(2, "-i", corpus, "-o", "m.wk", "--valid", "pairs.tsv", *BAD_START,
+                        "--subsample", 0, *fix("subsample"))
     assert wordkiln.json("eval", "m.wk", "pairs.tsv", "--json")[0]["spearman"] > 0.5
 
 
 def test_item_vectors_are_tuned_on_held_out_sequences(wordkiln, corpus):
-    log = stop_after(wordkiln, 2, "-i", corpus, "-o", "m.wk", "--valid", corpus, *BAD_START)
+    log = wordkiln.tune_until(2, "-i", corpus, "-o", "m.wk", "--valid", corpus, *BAD_START)
     assert "trial 2: hit_rate" in log
 
 
@@ -86,19 +71,19 @@ def test_valid_may_be_a_pipe_unless_each_trial_needs_it(wordkiln, corpus, tmp_pa
 
 
 def test_the_second_trial_is_not_bound_to_the_first_ones_label_tree(wordkiln):
-    stop_after(wordkiln, 2, *CLASSIFIER, "--loss", "hsigmoid", "--max-features", 2)
+    wordkiln.tune_until(2, *CLASSIFIER, "--loss", "hsigmoid", "--max-features", 2)
     assert yaml.safe_load(wordkiln("info", "m.wk", "--config").stdout)["loss"] != "hsigmoid"
 
 
 def test_perplexity_is_lowered(wordkiln, corpus):
-    log = stop_after(wordkiln, 2, "--model", "lm", "-i", corpus, "-o", "m.wk", *BAD_START)
+    log = wordkiln.tune_until(2, "--model", "lm", "-i", corpus, "-o", "m.wk", *BAD_START)
     first, second = map(float, re.findall(r"^trial \d: perplexity ([\d.]+)", log, re.MULTILINE)[:2])
     best = float(re.search(r"best of .* perplexity ([\d.]+)", log)[1])
     assert best <= second < first
 
 
 def test_the_dimension_of_an_initial_model_stays(wordkiln, corpus, embedding):
-    log = stop_after(wordkiln, 8, "-i", corpus, "-o", "m.wk", "--init", embedding)
+    log = wordkiln.tune_until(8, "-i", corpus, "-o", "m.wk", "--init", embedding)
     assert "hit_rate" in log and not re.search(r"dim (?!24\b)\d|failed", log)
     assert yaml.safe_load(wordkiln("info", "m.wk", "--config").stdout)["dim"] == 24
 
