@@ -145,7 +145,7 @@ class Bench:
             raise Unavailable(f"{self.data} has no {name}")
         unpacked = self.work / name.replace("/", "-")
         if not unpacked.exists():
-            run("zstd", "-q", "-d", packed, "-o", unpacked)
+            run("zstd", "-q", "-d", packed.resolve(), "-o", unpacked)  # zstd refuses links
         return unpacked
 
 
