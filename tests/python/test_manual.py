@@ -1,6 +1,7 @@
 """Runs the Python that the manual shows, and checks the package's types as a user would."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -17,6 +18,8 @@ BLOCKS = [pytest.param(block, id=f"{page.stem}-{number}") for page in PAGES for 
           enumerate(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S))]
 # Too large to install for every run of the tests.
 ENGINES = ["datasets", "pyspark", "dask", "safetensors"]
+# Otherwise its workers take the Python on the PATH, and it listens on the network.
+SPARK = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 
 
 @pytest.mark.parametrize("block", BLOCKS)
@@ -36,7 +39,7 @@ def test_an_example_runs(tmp_path, texts, labels, block):
         tmp_path / "lid.176.ftz")
     (tmp_path / "example.py").write_text(block)
     result = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True,
-                            text=True, timeout=300)
+                            text=True, timeout=300, env={**os.environ, **SPARK})
     assert result.returncode == 0, result.stderr
     if "english" in block:
         assert f"{labels.count('trees')}" in result.stdout or any((tmp_path / "english").iterdir())
