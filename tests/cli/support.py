@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -90,8 +91,17 @@ class Program:
         return log
 
 
+def memory_limit(megabytes):
+    """A `preexec_fn` that limits the address space."""
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+
+
+def is_sanitized():
+    return b"__asan_init" in BINARY.read_bytes()
+
+
 def skip_if_sanitized():
-    if b"__asan_init" in BINARY.read_bytes():
+    if is_sanitized():
         pytest.skip("the sanitizers need terabytes of address space, and descriptors of their own")
 
 

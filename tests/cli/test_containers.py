@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BINARY, TIMEOUT, skip_if_sanitized
+from support import BINARY, TIMEOUT, memory_limit, skip_if_sanitized
 
 TRAIN = ("train", "--model", "classifier", "--epochs", 3, "--threads", 1, "--quiet")
 
@@ -70,10 +70,7 @@ def test_many_threads_make_do_with_few_descriptors(wordkiln, tmp_path):
 
 @pytest.mark.parametrize("megabytes", [300, 450])
 def test_threads_leave_the_address_space_to_the_work(wordkiln, megabytes):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
-
     skip_if_sanitized()
     wordkiln("train", "--model", "classifier", "-i", "-", "-o", "m.wk", "--dim", 64, "--epochs", 1,
-             "--threads", 4, preexec_fn=limit,
+             "--threads", 4, preexec_fn=memory_limit(megabytes),
              stdin="".join(f"__label__l{n % 80} word{n % 80} other{n}\n" for n in range(10_000)))

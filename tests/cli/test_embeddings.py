@@ -2,12 +2,11 @@
 
 import itertools
 import random
-import resource
 
 import numpy as np
 import pytest
 
-from support import ROOT, TOPICS, skip_if_sanitized, topic_purity, word_vectors
+from support import ROOT, TOPICS, memory_limit, skip_if_sanitized, topic_purity, word_vectors
 
 SMALL = ("--dim", 24, "--subsample", 0, "--threads", 2)
 
@@ -157,17 +156,13 @@ def test_a_model_too_large_for_the_machine_is_refused(wordkiln, tmp_path):
     skip_if_sanitized()
     (tmp_path / "many.txt").write_text(" ".join(f"w{i}" for i in range(20_000)))
     message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
-                             50_000, "--threads", 1, preexec_fn=limit_memory)
+                             50_000, "--threads", 1, preexec_fn=memory_limit(2048))
     assert "8.00 GB" in message and "--dim" in message
     # The tables alone would fit, but validation copies those that decay.
     message = wordkiln.error("train", "-i", "many.txt", "-o", "m.wk", "--min-count", 1, "--dim",
                              10_000, "--threads", 1, "--l2", 1e-6, "--valid", "-",
-                             stdin="w1 w2 1\n", preexec_fn=limit_memory)
+                             stdin="w1 w2 1\n", preexec_fn=memory_limit(2048))
     assert "3.20 GB" in message and "`valid`" in message
-
-
-def limit_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
 
 @pytest.mark.parametrize("form", ["wk", "word2vec", "glove"])

@@ -6,14 +6,13 @@ import gzip
 import io
 import json
 import lzma
-import resource
 import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from support import topic_lines, word_vectors
+from support import is_sanitized, memory_limit, topic_lines, word_vectors
 
 ROWS = [(topic, line + " café") for topic, line in topic_lines(200)]
 TEXT = "".join(line + "\n" for _, line in ROWS)
@@ -137,14 +136,9 @@ def test_a_model_is_not_a_corpus(wordkiln, embedding):
 
 
 def test_an_endless_record_is_refused_by_name_under_a_memory_limit(wordkiln, tmp_path):
-    def limit_memory():
-        resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
-
-    probe = wordkiln("--version", status=None, preexec_fn=limit_memory)
-    sanitized = probe.returncode != 0  # a sanitizer reserves terabytes
     (tmp_path / "in.jsonl").write_bytes(zstd(b'{"text": "') + zstd(b"a " * (5 << 20)) * 1000)
     message = wordkiln.error("train", "-i", "in.jsonl", "-o", "m.wk", "--threads", 1,
-                             preexec_fn=None if sanitized else limit_memory)
+                             preexec_fn=None if is_sanitized() else memory_limit(500))
     assert "in.jsonl:1: the record is longer than the limit of 128 MiB" in message
 
 

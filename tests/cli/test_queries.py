@@ -1,12 +1,11 @@
 """`neighbors`, `analogy`, `similarity`, `vectors` and `info`."""
 
 import json
-import resource
 
 import numpy as np
 import pytest
 
-from support import TOPICS, skip_if_sanitized
+from support import TOPICS, memory_limit, skip_if_sanitized
 from vector_files import binary_vectors, parse_vectors, random_vectors
 
 ROWS = random_vectors([f"w{i}" for i in range(400)], 6)
@@ -113,11 +112,9 @@ def test_vectors_of_words_and_of_sentences(wordkiln, model):
 
 @pytest.mark.parametrize("megabytes, status", [(150, 1), (400, 0)])
 def test_a_search_ends_under_a_limit_on_address_space(wordkiln, model, megabytes, status):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
-
     skip_if_sanitized()
-    wordkiln("neighbors", model, "--all", "--threads", 2, status=status, preexec_fn=limit)
+    wordkiln("neighbors", model, "--all", "--threads", 2, status=status,
+             preexec_fn=memory_limit(megabytes))
 
 
 def test_info_describes_a_model_and_its_config_trains_it_again(wordkiln, embedding, tmp_path):
